@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kingpin/v2"
+)
+
+// App is the command line of one executable.
+type App struct {
+	Name string
+	// About opens the help: the usage lines, then what the command does.
+	About string
+	// Prompt says that the operands are a person's words. The first of them ends
+	// the flags, so that `what does --danger do` is only a question.
+	Prompt bool
+
+	groups        []*Group
+	help, version bool
+}
+
+// Group returns the flags under a heading of the help. Flags without a title are not shown: they
+// are how one stage talks to another.
+func (a *App) Group(title string) *Group {
+	if at := slices.IndexFunc(a.groups, func(g *Group) bool { return g.Title == title }); at >= 0 {
+		return a.groups[at]
+	}
+	g := &Group{Title: title}
+	a.groups = append(a.groups, g)
+	return g
+}
+
+// Parse sets the flags from their variables and args, and returns the operands.
+// After printing the help or the version to out, it returns Exit(0).
+func (a *App) Parse(args []string, out io.Writer) (operands []string, err error) {
+	g := a.Group("Help")
+	g.Bool(&a.help, "-h --help", "Show this help")
+	g.Bool(&a.version, "--version", "Show the version")
+
+	flags, operands, err := a.normalize(args)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(flags, "--help") {
+		return nil, show(out, a.helpText())
+	}
+	parser := kingpin.New(a.Name, "")
+	for _, group := range a.groups {
+		for _, f := range group.Flags {
+			if err := f.readEnv(); err != nil {
+				return nil, err
+			}
+			if f.Names[0] != "help" { // kingpin declares that one itself
+				parser.Flag(f.Names[0], f.Help).SetValue(flagValue{f})
+			}
+		}
+	}
+	if _, err := parser.Parse(flags); err != nil {
+		return nil, Usagef("%w", err)
+	}
+	if a.version {
+		return nil, show(out, a.Name+" "+Version+"\n")
+	}
+	return operands, nil
+}
+
+// kingpin would read the word @notes as a file of arguments.
+func init() { kingpin.EnableFileExpansion = false }
+
+func show(out io.Writer, text string) error {
+	if _, err := io.WriteString(out, text); err != nil {
+		return WriteError(err)
+	}
+	return Exit(0)
+}
+
+func (a *App) helpText() string {
+	var b strings.Builder
+	b.WriteString(strings.TrimSpace(a.About) + "\n")
+	for _, g := range a.groups {
+		if g.Title == "" {
+			continue
+		}
+		fmt.Fprintf(&b, "\n%s:\n", g.Title)
+		for _, f := range g.Flags {
+			spec := "    "
+			if f.Short != 0 {
+				spec = fmt.Sprintf("-%c, ", f.Short)
+			}
+			spec += "--" + strings.Join(f.Names, ", --") + " " + f.Value
+			fmt.Fprintf(&b, "  %-26s %s\n", spec, f.Help)
+		}
+	}
+	fmt.Fprintf(&b, "\nThe manual: man %s\n", a.Name)
+	return b.String()
+}

@@ -1,0 +1,78 @@
+// Package cli is the frame of every hmm executable: its flags, its signals,
+// and the way from an error to an exit status.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"hmm/pipeline/term"
+)
+
+// Version is the version of hmm.
+const Version = "0.1.0"
+
+// cleanupLimit is how long a command may go on after a signal.
+const cleanupLimit = 5 * time.Second
+
+// Streams are a command's standard files.
+type Streams struct{ In, Out, Err *os.File }
+
+// Main runs a command and ends the process. A signal cancels the context, with
+// a Signal as its cause; once run has cleaned up, the process dies of it.
+func Main(name string, run func(ctx context.Context, args []string, std Streams) error) {
+	ctx := watchSignals()
+	err := run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr})
+
+	if sig, ok := errors.AsType[Signal](errors.Join(context.Cause(ctx), err)); ok {
+		sig.die()
+	}
+	if Reportable(err) {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", name, term.Safe(err.Error()))
+	}
+	os.Exit(Status(err))
+}
+
+func watchSignals() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	// SIGPIPE is caught so that a write fails and the cleanup runs. Ignoring it
+	// instead would pass on to the commands that Codex starts.
+	wanted := []os.Signal{syscall.SIGPIPE, syscall.SIGTERM, syscall.SIGQUIT}
+	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if !signal.Ignored(sig) { // as under nohup
+			wanted = append(wanted, sig)
+		}
+	}
+	caught := make(chan os.Signal, len(wanted))
+	signal.Notify(caught, wanted...)
+	go func() {
+		for sig := range caught {
+			if number, ok := sig.(syscall.Signal); ok && number != syscall.SIGPIPE {
+				cancel(Signal(number))
+				time.Sleep(cleanupLimit)
+				Signal(number).die()
+			}
+		}
+	}()
+	return ctx
+}
+
+// Signal is the error of a command that must die of a signal.
+type Signal syscall.Signal
+
+func (s Signal) Error() string { return "stopped by a signal: " + syscall.Signal(s).String() }
+
+func (s Signal) die() {
+	// Go's own answer to SIGQUIT is a stack trace.
+	if sig := syscall.Signal(s); sig != syscall.SIGQUIT {
+		signal.Reset(sig)
+		_ = syscall.Kill(os.Getpid(), sig)
+		time.Sleep(time.Second)
+	}
+	os.Exit(Status(s))
+}

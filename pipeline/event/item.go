@@ -1,0 +1,80 @@
+package event
+
+import "github.com/tidwall/gjson"
+
+// ItemType is the "type" of an item.
+type ItemType string
+
+// The items of a turn.
+const (
+	AgentMessage     ItemType = "agent_message"
+	Reasoning        ItemType = "reasoning"
+	CommandExecution ItemType = "command_execution"
+	FileChange       ItemType = "file_change"
+	MCPToolCall      ItemType = "mcp_tool_call"
+	CollabToolCall   ItemType = "collab_tool_call"
+	WebSearch        ItemType = "web_search"
+	TodoList         ItemType = "todo_list"
+	ItemWarning      ItemType = "error"
+	// UserMessage comes only from a rollout. A live turn has its prompt in hmm.turn.
+	UserMessage ItemType = "user_message"
+)
+
+// Status is how far an item has come.
+type Status string
+
+// The statuses of an item.
+const (
+	InProgress Status = "in_progress"
+	Completed  Status = "completed"
+	Failed     Status = "failed"
+	Declined   Status = "declined"
+)
+
+// Item is one thing that the model said or did.
+type Item struct {
+	ID     string
+	Type   ItemType
+	Status Status
+	// Text is the message, reasoning, warning, command or query, the arguments
+	// of an MCP call, or the prompt given to another agent.
+	Text string
+	// Output is what a command or tool printed, or why it failed. For a command
+	// that went well it is read only on demand: see Event.Output.
+	Output string
+
+	Exited   bool // whether there is an exit code; it can be null
+	ExitCode int
+	Server   string
+	Tool     string
+	Changes  []Change
+	Steps    []Step
+}
+
+// Change is one file of a patch.
+type Change struct {
+	Path string `json:"path"`
+	Kind string `json:"kind"` // add, update or delete
+}
+
+// Step is one entry of a plan.
+type Step struct {
+	Text      string `json:"text"`
+	Completed bool   `json:"completed"`
+}
+
+// Succeeded reports whether a finished item went well.
+func (it *Item) Succeeded() bool {
+	if it.Type == CommandExecution {
+		return it.Exited && it.ExitCode == 0
+	}
+	return it.Status != Failed && it.Status != Declined
+}
+
+// Output returns what the event's command or tool printed.
+func (e *Event) Output() string {
+	if e.Item.Output == "" && e.Item.Type == CommandExecution {
+		return gjson.Get(e.Raw, "item.aggregated_output").Str
+	}
+	return e.Item.Output
+}

@@ -1,0 +1,76 @@
+package event
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strings"
+)
+
+// Writer writes events, each with one write. After a failure it writes no
+// more, and Err tells why.
+type Writer struct {
+	w       io.Writer
+	err     error
+	midLine bool
+}
+
+// NewWriter returns a Writer on w.
+func NewWriter(w io.Writer) *Writer { return &Writer{w: w} }
+
+// Err returns the first failure.
+func (w *Writer) Err() error { return w.err }
+
+// MidLine reports whether the last bytes written did not end a line.
+func (w *Writer) MidLine() bool { return w.midLine }
+
+// Raw writes lines that were read, unchanged.
+func (w *Writer) Raw(lines string) {
+	if w.err == nil && lines != "" {
+		_, w.err = io.WriteString(w.w, lines)
+		w.midLine = !strings.HasSuffix(lines, "\n")
+	}
+}
+
+// Line writes an event on a line of its own, even after a torn one.
+func (w *Writer) Line(line string) {
+	if w.midLine {
+		line = "\n" + line
+	}
+	w.Raw(line)
+}
+
+// Encode returns the line of an event whose other fields are those of body.
+func Encode[T any](kind Type, body T) string {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(body); err != nil {
+		panic(err) // only a type that JSON cannot hold fails, which is a bug
+	}
+	fields := b.String()[1:]
+	if fields[0] != '}' {
+		fields = "," + fields
+	}
+	return `{"type":"` + string(kind) + `"` + fields
+}
+
+// Failure is the body of an error, and the "error" of a failed turn.
+type Failure struct {
+	Message string `json:"message"`
+}
+
+// Notice writes a message for the person.
+func (w *Writer) Notice(level Level, message string) {
+	w.Line(Encode(HmmNotice, struct {
+		Level   Level  `json:"level"`
+		Message string `json:"message"`
+	}{level, message}))
+}
+
+// FailedTurn returns the line that closes a turn as failed.
+func FailedTurn(message string) string {
+	return Encode(TurnFailed, struct {
+		Error Failure `json:"error"`
+	}{Failure{message}})
+}

@@ -1,0 +1,88 @@
+// Package proc identifies processes, and ends a process group with all that it started.
+package proc
+
+import (
+	"slices"
+	"syscall"
+	"time"
+)
+
+// grace is how long a group gets to save its work.
+const grace = 1500 * time.Millisecond
+
+// Process is an entry of the process table. PID and Start together are never reused.
+type Process struct {
+	PID, Parent, Group int
+	Start              int64 // in a unit of the system's own
+	Zombie             bool
+}
+
+// EndGroup interrupts the process group, and kills what is left of it after a
+// moment. Descendants in other groups go too: Codex starts each command in a
+// session of its own, and without a sandbox those would outlive it.
+func EndGroup(group int) {
+	if syscall.Kill(-group, 0) != nil {
+		return
+	}
+	family := descendants(func(p Process) bool { return p.Group == group })
+	// A launcher passes the signal on, and Codex takes a second one as "quit now".
+	if leader, ok := Find(group); ok && !leader.Zombie {
+		_ = syscall.Kill(group, syscall.SIGINT)
+	} else {
+		_ = syscall.Kill(-group, syscall.SIGINT)
+	}
+	for _, p := range family {
+		if p.Group != group {
+			p.signal(syscall.SIGTERM)
+		}
+	}
+	if waitGone(family, grace) && syscall.Kill(-group, 0) != nil {
+		return
+	}
+	family = descendants(func(p Process) bool { return p.Group == group || slices.ContainsFunc(family, p.is) })
+	for _, p := range family {
+		p.signal(syscall.SIGKILL)
+	}
+	_ = syscall.Kill(-group, syscall.SIGKILL)
+	waitGone(family, grace/3)
+}
+
+func (p Process) is(other Process) bool { return p.PID == other.PID && p.Start == other.Start }
+
+func (p Process) running() bool {
+	now, ok := Find(p.PID)
+	return ok && now.is(p) && !now.Zombie
+}
+
+func (p Process) signal(sig syscall.Signal) {
+	if p.running() {
+		_ = syscall.Kill(p.PID, sig)
+	}
+}
+
+func waitGone(family []Process, limit time.Duration) bool {
+	for deadline := time.Now().Add(limit); slices.ContainsFunc(family, Process.running); {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+	return true
+}
+
+// descendants returns the processes that root picks, and all below them.
+func descendants(root func(Process) bool) []Process {
+	var family []Process
+	children := map[int][]Process{}
+	for _, p := range table() {
+		if root(p) {
+			family = append(family, p)
+		} else {
+			children[p.Parent] = append(children[p.Parent], p)
+		}
+	}
+	for i := 0; i < len(family); i++ {
+		family = append(family, children[family[i].PID]...)
+	}
+	return family
+}

@@ -1,0 +1,170 @@
+// Package rollout reads the files in which Codex keeps its threads, as the
+// events that `codex exec --json` would have given, and those it leaves out.
+package rollout
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"hmm/pipeline/event"
+)
+
+// The records of a rollout that matter here.
+const (
+	sessionMeta  event.Type = "session_meta"
+	turnContext  event.Type = "turn_context"
+	eventMessage event.Type = "event_msg"
+	responseItem event.Type = "response_item"
+)
+
+// IsRecord reports whether a line of this type comes from a rollout.
+func IsRecord(t event.Type) bool {
+	return t == sessionMeta || t == turnContext || t == eventMessage || t == responseItem
+}
+
+// Translator turns the records of one rollout into events.
+type Translator struct {
+	Emit func(*event.Event)
+
+	// A turn that Codex ran is a task, with marks at both ends. In a rollout
+	// written by another program, a turn runs from one prompt to the next.
+	inTask, inTurn, answered bool
+	failure                  string
+
+	total, before event.Tokens
+	context       event.Usage // the model, fill and window
+
+	calls    map[string]*call // unanswered, by call id
+	sessions map[int64]*call  // commands that are still running, by Codex's number
+	ran      map[string]bool  // scripts reported since the last call in code mode
+}
+
+// Feed takes the next line. It ignores those that are not records.
+func (t *Translator) Feed(line *event.Event) {
+	get := func(path string) gjson.Result { return gjson.Get(line.Raw, path) }
+	switch line.Type {
+	case sessionMeta:
+		if !t.inTurn && t.total == (event.Tokens{}) { // a fork repeats its parent's
+			t.Emit(&event.Event{Type: event.ThreadStarted, ThreadID: get("payload.id").Str})
+		}
+	case turnContext:
+		t.context.Model = get("payload.model").Str
+	case eventMessage:
+		t.message(get("payload"))
+	case responseItem:
+		t.response(get("payload"))
+	}
+}
+
+// End closes a last turn that has no mark of its own.
+func (t *Translator) End() {
+	if t.inTurn && !t.inTask && t.answered {
+		t.close(&event.Event{Type: event.TurnCompleted})
+	}
+}
+
+func (t *Translator) open(task bool) {
+	t.End()
+	t.inTask, t.inTurn, t.answered, t.failure, t.before = task, true, false, "", t.total
+	t.calls, t.sessions, t.ran = map[string]*call{}, map[int64]*call{}, map[string]bool{}
+	t.Emit(&event.Event{Type: event.TurnStarted})
+}
+
+func (t *Translator) close(e *event.Event) {
+	t.inTask, t.inTurn = false, false
+	t.Emit(e)
+}
+
+func (t *Translator) finished(it event.Item) {
+	t.Emit(&event.Event{Type: event.ItemCompleted, Item: &it})
+}
+
+// message reads what Codex told its own interface.
+func (t *Translator) message(payload gjson.Result) {
+	switch kind := payload.Get("type").Str; {
+	case kind == "task_started":
+		t.open(true)
+	case kind == "token_count":
+		if info := payload.Get("info"); info.IsObject() {
+			t.total = event.ParseTokens(info.Get("total_token_usage"))
+			t.context.ContextTokens = info.Get("last_token_usage.total_tokens").Int()
+			t.context.ContextWindow = info.Get("model_context_window").Int()
+		}
+	case !t.inTask: // such as the end of a command after its turn was interrupted
+	case kind == "user_message":
+		t.finished(event.Item{Type: event.UserMessage, Text: payload.Get("message").Str})
+	case kind == "item_completed":
+		t.item(payload.Get("item"))
+	case kind == "patch_apply_end":
+		t.patched(payload.Get("call_id").Str, payload)
+	case kind == "mcp_tool_call_end":
+		result := payload.Get("result")
+		t.called(payload.Get("call_id").Str, payload.Get("invocation"), result.Get("Ok"), result.Get("Err").Str)
+	case kind == "error":
+		t.failure = payload.Get("message").Str
+	case kind == "turn_aborted":
+		t.close(&event.Event{Type: event.TurnFailed, Message: cmp.Or(payload.Get("reason").Str, "interrupted")})
+	case kind == "task_complete":
+		t.complete(payload)
+	}
+}
+
+func (t *Translator) complete(payload gjson.Result) {
+	usage := t.context
+	usage.Tokens, usage.ElapsedMS = t.total.Since(t.before), payload.Get("duration_ms").Int()
+	failure := payload.Get("error.message").Str
+	if failure == "" && !t.answered {
+		// Codex 0.130 records a failed turn as one that has no answer.
+		failure = cmp.Or(t.failure, "the turn ended without an answer")
+	}
+	t.Emit(&event.Event{Type: event.HmmUsage, Usage: &usage})
+	if failure != "" {
+		t.close(&event.Event{Type: event.TurnFailed, Message: failure})
+	} else {
+		t.close(&event.Event{Type: event.TurnCompleted})
+	}
+}
+
+// response reads what the model saw and said.
+func (t *Translator) response(payload gjson.Result) {
+	kind := payload.Get("type").Str
+	role := ""
+	if kind == "message" {
+		role = payload.Get("role").Str
+	}
+	switch {
+	case role == "user":
+		// In a task, the prompt has a record of its own, which no context can be mistaken for.
+		if t.inTask {
+			break
+		}
+		if text := event.JoinText(payload.Get("content")); !injected(text) {
+			t.open(false)
+			t.finished(event.Item{Type: event.UserMessage, Text: text})
+		}
+	case !t.inTurn:
+	case role == "assistant":
+		t.answered = true
+		t.finished(event.Item{Type: event.AgentMessage, Text: event.JoinText(payload.Get("content"))})
+	case kind == "reasoning":
+		t.finished(event.Item{Type: event.Reasoning, Text: event.JoinText(payload.Get("summary"))})
+	case kind == "web_search_call":
+		t.finished(event.Item{Type: event.WebSearch, Text: payload.Get("action.query").Str})
+	case kind == "function_call" || kind == "custom_tool_call":
+		t.call(payload)
+	case kind == "function_call_output" || kind == "custom_tool_call_output":
+		t.result(payload.Get("call_id").Str, event.JoinText(payload.Get("output")))
+	}
+}
+
+// injected reports whether Codex, not the person, wrote a message in the user's role.
+func injected(text string) bool {
+	for _, prefix := range []string{"<environment_context>", "<user_instructions>", "<turn_aborted>", "<skill>", "# AGENTS.md instructions"} {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}

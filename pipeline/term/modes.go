@@ -1,0 +1,27 @@
+package term
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+)
+
+// Foreground reports whether f is a terminal that this process may change or
+// read. A job in the background would be stopped for trying.
+func Foreground(f *os.File) bool {
+	group, err := unix.IoctlGetInt(int(f.Fd()), unix.TIOCGPGRP)
+	return err == nil && group == unix.Getpgrp()
+}
+
+// Remember returns a function that puts the terminal f back as it is now, for
+// when a process died while it was drawing there.
+func Remember(f *os.File) (restore func()) {
+	modes, err := term.GetState(int(f.Fd()))
+	return func() {
+		if err == nil && Foreground(f) {
+			_ = term.Restore(int(f.Fd()), modes)
+			_, _ = f.WriteString("\r\x1b[0m\x1b[K")
+		}
+	}
+}

@@ -1,0 +1,97 @@
+// Package turn says what one turn asks for: its options, declared once for hmm
+// and its sources, and its prompt.
+package turn
+
+import (
+	"time"
+
+	"hmm/pipeline/cli"
+)
+
+// NestedVariable is set for the commands of a turn. An hmm among them must not
+// wait for the thread that is running it.
+const NestedVariable = "HMM_IN_TURN"
+
+// Mode is what a turn may do. It lasts one turn, so it has no variable.
+type Mode string
+
+// The modes.
+const (
+	ReadOnly Mode = "read-only"
+	Write    Mode = "write"
+	Danger   Mode = "danger"
+)
+
+// Options are the flags of a turn.
+type Options struct {
+	File    string
+	NoStdin bool
+	Timeout time.Duration
+
+	Mode         Mode
+	AddDirs      []string
+	Dir          string
+	Images       []string
+	Instructions string
+	Model        string
+	Once         bool
+	// WantCode asks for a code block. hmm and a source each declare it their own way.
+	WantCode bool
+
+	Codex CodexOptions
+}
+
+// CodexOptions are the flags that only pass through to Codex.
+type CodexOptions struct {
+	Profile          string
+	Config           []string
+	Enable, Disable  []string
+	OSS              bool
+	LocalProvider    string
+	OutputSchema     string
+	StrictConfig     bool
+	IgnoreUserConfig bool
+	IgnoreRules      bool
+}
+
+// DeclareTurn adds the flags that every source takes.
+func (o *Options) DeclareTurn(app *cli.App) *cli.Group {
+	o.Mode, o.Instructions = ReadOnly, defaultInstructions
+	g := app.Group("Turn")
+	cli.Switch(g, &o.Mode, Write, "--write", "Let this turn write in the workspace")
+	cli.Switch(g, &o.Mode, Danger, "--danger", "Run this turn with no sandbox at all")
+	g.Strings(&o.AddDirs, "--add-dir DIR", "With --write, let it write in DIR too")
+	g.String(&o.Dir, "-C --cd DIR", "Work in DIR, not the current directory")
+	g.String(&o.Model, "-m --model MODEL", "Use this model")
+	g.Strings(&o.Images, "-i --image FILE", "Attach an image")
+	g.String(&o.Instructions, "--instructions TEXT", "Replace the request for a brief answer").Env("HMM_INSTRUCTIONS").Private()
+	cli.Switch(g, &o.Instructions, "", "--no-instructions", "Leave that request out")
+	g.Bool(&o.Once, "--once", "Use no saved thread, and store nothing")
+	return g
+}
+
+// DeclareInput adds the flags that are handled by whichever command reads the
+// prompt and waits for the answer. hmm does both itself, and hands none of them on.
+func (o *Options) DeclareInput(app *cli.App) *cli.Group {
+	g := app.Group("Input")
+	g.String(&o.File, "-f --file FILE", "Read the prompt from FILE (- for stdin)")
+	g.Bool(&o.NoStdin, "-n --no-stdin", "Do not read stdin")
+	g.Duration(&o.Timeout, "--timeout DURATION", "Give up after this long, as in 30s or 5m")
+	return g
+}
+
+// Declare adds the flags to app.
+func (o *CodexOptions) Declare(app *cli.App) *cli.Group {
+	g := app.Group("Passed to Codex")
+	g.String(&o.Profile, "-p --profile NAME", "Use a Codex profile")
+	g.Strings(&o.Config, "-c --config KEY=VALUE", "Override a Codex setting")
+	g.Strings(&o.Enable, "--enable FEATURE", "Turn a Codex feature on")
+	g.Strings(&o.Disable, "--disable FEATURE", "Turn a Codex feature off")
+	g.Bool(&o.OSS, "--oss", "Use a local open-source model")
+	g.String(&o.LocalProvider, "--local-provider NAME", "With --oss: ollama or lmstudio")
+	g.String(&o.OutputSchema, "--output-schema FILE", "Make the answer fit a JSON Schema")
+	g.Bool(&o.StrictConfig, "--strict-config", "Fail on unknown Codex settings")
+	g.Bool(&o.IgnoreUserConfig, "--ignore-user-config", "Do not load Codex's config.toml")
+	g.Bool(&o.IgnoreRules, "--ignore-rules", "Do not load Codex's command rules")
+	return g
+}
