@@ -1,0 +1,223 @@
+// Package sandbox turns a turn's mode into Codex settings that hold, whatever
+// the user's config, profile, rules or earlier turns say.
+package sandbox
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"hmm/cmd/hmm-codex/internal/codex"
+	"hmm/pipeline/cli"
+	"hmm/pipeline/state"
+	"hmm/pipeline/turn"
+)
+
+// profilesHoldRules is the first version seen to keep a command that a rule
+// allows inside the sandbox, which it does under a profile that denies a path.
+var profilesHoldRules = codex.Version{0, 177, 4}
+
+const deniedPath = "/nonexistent/hmm"
+
+// Access is what a profile grants for a path.
+type Access string
+
+// The kinds of access.
+const (
+	None  Access = "none"
+	Read  Access = "read"
+	Write Access = "write"
+)
+
+// Profile is one of Codex's permission profiles.
+type Profile struct {
+	Filesystem map[string]Access `toml:"filesystem" json:"filesystem"`
+	Network    struct {
+		Enabled bool `toml:"enabled" json:"enabled"`
+	} `toml:"network" json:"network"`
+}
+
+// Workspace is Codex's table for workspace-write. All of it is always given,
+// because what is left out comes from the config or sticks from an earlier turn.
+type Workspace struct {
+	Roots         []string `toml:"writable_roots" json:"writable_roots"`
+	Network       bool     `toml:"network_access" json:"network_access"`
+	ExcludeTmp    bool     `toml:"exclude_slash_tmp" json:"exclude_slash_tmp"`
+	ExcludeTmpdir bool     `toml:"exclude_tmpdir_env_var" json:"exclude_tmpdir_env_var"`
+}
+
+// Plan is how one turn is confined.
+type Plan struct {
+	Mode      turn.Mode
+	Workspace Workspace
+	// Profile replaces Codex's plain sandbox modes where those would not hold.
+	// It is the exception, since it binds later resumes of the thread to name a sandbox.
+	Profile     *Profile
+	ProfileName string
+	// DropRules says that the user's rules could let a command out, and must be ignored.
+	DropRules bool
+	// NoRules says that none were found, so ignoring them costs nothing and
+	// covers a place where a later Codex might keep them.
+	NoRules bool
+	// Config is the user's -c settings, less those that went into Workspace.
+	Config   []string
+	Warnings []string
+}
+
+// New plans a turn in dir. It calls version only if the answer matters.
+func New(o *turn.Options, dir string, version func() codex.Version) (*Plan, error) {
+	p := &Plan{Mode: o.Mode, Workspace: Workspace{Roots: []string{}}}
+	if err := p.takeConfig(o); err != nil {
+		return nil, err
+	}
+	switch {
+	case o.Mode == turn.Danger:
+		p.Warnings = append(p.Warnings, "--danger: commands run with no sandbox and no approval")
+		return p, nil
+	case o.Mode == turn.ReadOnly && len(o.AddDirs) > 0:
+		p.Warnings = append(p.Warnings, "--add-dir has no effect without --write")
+	}
+
+	profile := &Profile{Filesystem: map[string]Access{":root": Read}}
+	if o.Mode == turn.Write {
+		profile.Network.Enabled = p.Workspace.Network
+		if exposed := profile.open(p.Workspace.writable(dir)); exposed {
+			p.Profile = profile
+		}
+	}
+	switch rules := findRules(dir); {
+	case !rules.exist:
+		p.NoRules = true
+	case o.Codex.IgnoreRules || !rules.mayAllow:
+	case version().AtLeast(profilesHoldRules):
+		profile.Filesystem[deniedPath] = None
+		p.Profile = profile
+	default:
+		p.DropRules = true
+		if rules.mayForbid {
+			p.Warnings = append(p.Warnings, "this Codex runs what your rules allow outside the sandbox, so they are all ignored, "+
+				"the forbidden ones too; to keep those, run `"+codex.Install+"`")
+		}
+	}
+	// A table of the same name in the user's config would merge into ours.
+	p.ProfileName = "hmm-" + strings.ToLower(rand.Text()[:12])
+	return p, nil
+}
+
+func (p *Plan) takeConfig(o *turn.Options) error {
+	for _, setting := range o.Codex.Config {
+		if !strings.HasPrefix(strings.TrimLeft(setting, " \t\"'"), turn.WorkspaceTable) {
+			p.Config = append(p.Config, setting)
+			continue
+		}
+		document := struct {
+			Workspace *Workspace `toml:"sandbox_workspace_write"`
+		}{&p.Workspace}
+		if err := toml.NewDecoder(strings.NewReader(setting)).DisallowUnknownFields().Decode(&document); err != nil {
+			return cli.Usagef("--config %s: expected writable_roots=[\"DIR\"], or true or false for "+
+				"network_access, exclude_slash_tmp or exclude_tmpdir_env_var", setting)
+		}
+	}
+	p.Workspace.Roots = append(p.Workspace.Roots, o.AddDirs...)
+	for i, root := range p.Workspace.Roots {
+		if rest, ok := strings.CutPrefix(root, "~/"); ok {
+			root = filepath.Join(os.Getenv("HOME"), rest)
+		}
+		p.Workspace.Roots[i] = resolve(root)
+	}
+	return nil
+}
+
+func (w Workspace) writable(dir string) []string {
+	roots := append([]string{resolve(dir)}, w.Roots...)
+	if !w.ExcludeTmp {
+		roots = append(roots, resolve("/tmp"))
+	}
+	if tmpdir := os.Getenv("TMPDIR"); !w.ExcludeTmpdir && filepath.IsAbs(tmpdir) {
+		roots = append(roots, resolve(tmpdir))
+	}
+	return roots
+}
+
+// open makes roots writable, except for hmm's own folders. It reports whether
+// those are exposed, which the plain workspace-write mode could not prevent.
+func (p *Profile) open(roots []string) (exposed bool) {
+	for _, root := range roots {
+		p.Filesystem[root] = Write
+	}
+	inRoot := func(path string) bool {
+		return slices.ContainsFunc(roots, func(root string) bool { return within(path, root) })
+	}
+	var own []string
+	for _, locate := range []func() (string, error){state.Dir, state.ConfigDir} {
+		if dir, err := locate(); err == nil {
+			own = append(own, resolve(dir))
+		}
+	}
+	for _, dir := range own {
+		// Naming the folders above it makes each a mount point, which cannot be
+		// renamed away and replaced.
+		for above := filepath.Dir(dir); inRoot(above) && above != "/"; above = filepath.Dir(above) {
+			p.Filesystem[above] = Write
+		}
+	}
+	for _, dir := range own {
+		for path := range p.Filesystem {
+			if within(path, dir) {
+				p.Filesystem[path], exposed = Read, true
+			}
+		}
+		if inRoot(dir) {
+			_ = state.MakeDir(dir) // Codex 0.130 cannot guard a folder that is not there
+			p.Filesystem[dir], exposed = Read, true
+		}
+	}
+	return exposed
+}
+
+func within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+// resolve returns an absolute path with no links in the part of it that exists.
+func resolve(path string) string {
+	path, _ = filepath.Abs(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Args returns the flags for `codex exec`. They go after the user's own.
+func (p *Plan) Args() []string {
+	var args []string
+	switch {
+	case p.Mode == turn.Danger:
+		return []string{"--dangerously-bypass-approvals-and-sandbox"}
+	case p.Profile != nil: // --sandbox would override it
+		args = slices.Concat(Setting("default_permissions", p.ProfileName), Setting("permissions."+p.ProfileName, p.Profile))
+	case p.Mode == turn.Write:
+		args = append(Setting(turn.WorkspaceTable, p.Workspace), "--sandbox", "workspace-write")
+	default:
+		args = []string{"--sandbox", "read-only"}
+	}
+	// Otherwise an automatic reviewer in the config could approve a way out.
+	return append(args, "-c", `approval_policy="never"`)
+}
+
+// Setting returns the -c flag that sets a key of Codex's config.
+func Setting[T any](key string, value T) []string {
+	var b strings.Builder
+	if err := toml.NewEncoder(&b).SetTablesInline(true).Encode(map[string]T{"v": value}); err != nil {
+		panic(fmt.Sprintf("%s: %v", key, err)) // only a type that TOML cannot hold fails, which is a bug
+	}
+	return []string{"-c", key + "=" + strings.TrimSpace(strings.TrimPrefix(b.String(), "v ="))}
+}

@@ -1,0 +1,9 @@
+// Command hmm-codex runs one turn of Codex, and writes it as JSON Lines.
+package main
+
+import (
+	"hmm/cmd/hmm-codex/internal/source"
+	"hmm/pipeline/cli"
+)
+
+func main() { cli.Main("hmm-codex", source.Run) }

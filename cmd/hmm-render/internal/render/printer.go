@@ -1,0 +1,129 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"hmm/cmd/hmm-render/internal/markdown"
+	"hmm/pipeline/event"
+	"hmm/pipeline/term"
+	"hmm/pipeline/turn"
+	"hmm/pipeline/view"
+)
+
+// part is a kind of output. A blank line sets one kind off from the next.
+type part int
+
+const (
+	nothing part = iota
+	prompt
+	activity
+	answer
+	ending
+)
+
+// printer is the format for people.
+type printer struct {
+	notes
+	in   *input
+	last part
+
+	running []*event.Item // started and not finished
+	newest  string        // the id of the item that the last line started, if it did
+	plan    []event.Step  // as last shown
+}
+
+func (p *printer) open(in *input) { p.in = in }
+
+func (p *printer) begin(next part) {
+	if p.last != nothing && (p.last != activity || next != activity) {
+		p.out.write("\n")
+	}
+	p.last, p.newest = next, ""
+}
+
+func (p *printer) event(e *event.Event) {
+	p.notes.event(e)
+	switch {
+	case e.Item != nil && e.Item.Type == event.AgentMessage:
+		if e.Type == event.ItemCompleted {
+			p.answer(e.Item.Text)
+		}
+	case p.detail == view.Quiet:
+	case e.Item != nil:
+		p.item(e)
+	case e.Type == event.HmmTurn && p.in.saved:
+		p.prompt(e.Turn.Prompt, e.Turn.AttachmentBytes)
+	case p.detail != view.Verbose:
+	case e.Type == event.ThreadStarted:
+		p.log.block(term.Dim, "thread: ", e.ThreadID)
+	case !e.Type.Known() && e.Type != event.Blank && e.Type != event.Invalid:
+		p.unknown(e)
+	}
+}
+
+func (p *printer) prompt(text string, attached int) {
+	p.begin(prompt)
+	p.out.block(term.Blue, "? ", text)
+	if attached > 0 {
+		p.out.line(term.Dim, "  (with ", strconv.Itoa(attached), " bytes attached)")
+	}
+}
+
+func (p *printer) recordedPrompt(message string) {
+	typed := turn.Typed(message)
+	p.prompt(typed.Text, len(typed.Attachment))
+}
+
+func (p *printer) answer(text string) {
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	p.begin(answer)
+	if !p.out.palette {
+		p.out.text(text)
+		return
+	}
+	for _, line := range markdown.Render(text, p.width()) {
+		p.out.line(term.Plain, line)
+	}
+}
+
+func (p *printer) finish(t *outcome) {
+	p.abandon()
+	p.plan = nil
+	footer := ""
+	if t.usage != nil && !t.failed && p.detail != view.Quiet {
+		footer = describe(t.usage)
+	}
+	if p.shared && (footer != "" || t.failed) && p.last != nothing {
+		p.begin(ending)
+	} else if p.last != nothing {
+		p.last = ending
+	}
+	p.notes.finish(t)
+	if footer != "" {
+		p.log.line(term.Dim, footer)
+	}
+}
+
+// describe returns the footer. It leaves out what the stream does not tell.
+func describe(u *event.Usage) string {
+	var parts []string
+	if u.Total() > 0 {
+		total := " total"
+		if u.WholeThread {
+			total = " in the whole thread"
+		}
+		parts = append(parts, term.Count(u.Input)+" in / "+term.Count(u.Output)+" out", term.Count(u.Total())+total)
+	}
+	if u.ContextTokens > 0 && u.ContextWindow > 0 {
+		percent := 100*float64(u.ContextTokens)/float64(u.ContextWindow) + 0.5
+		parts = append(parts, strconv.Itoa(int(min(percent, 100)))+"% ctx")
+	}
+	if u.ElapsedMS > 0 {
+		parts = append(parts, term.Elapsed(time.Duration(u.ElapsedMS)*time.Millisecond))
+	}
+	return strings.Join(parts, " · ")
+}

@@ -1,0 +1,9 @@
+// Command hmm-render prints Codex's events, live or saved, for people to read.
+package main
+
+import (
+	"hmm/cmd/hmm-render/internal/render"
+	"hmm/pipeline/cli"
+)
+
+func main() { cli.Main("hmm-render", render.Run) }

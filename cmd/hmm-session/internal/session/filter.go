@@ -1,0 +1,95 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"hmm/cmd/hmm-session/internal/transcript"
+	"hmm/pipeline/cli"
+	"hmm/pipeline/event"
+	"hmm/pipeline/state"
+)
+
+// drainLimit is how long the source may take to close its turn after a signal.
+const drainLimit = 2500 * time.Millisecond
+
+// filter copies in to out, and records each batch before it passes it on.
+func filter(ctx context.Context, key state.Key, in io.Reader, out io.Writer) error {
+	w, r := event.NewWriter(out), recorder{key: key}
+	batches := event.Stream(context.WithoutCancel(ctx), in)
+	signalled, giveUp := ctx.Done(), (<-chan time.Time)(nil)
+	warned := false
+	for {
+		var batch event.Batch
+		more := false
+		select {
+		case <-signalled: // Ctrl-C must not lose an id that is on its way
+			signalled, giveUp = nil, time.After(drainLimit)
+			continue
+		case <-giveUp:
+		case batch, more = <-batches:
+		}
+
+		r.record(batch.Events)
+		if r.err != nil && !warned && (!w.MidLine() || !more) {
+			warned = true
+			w.Notice(event.Warning, fmt.Sprintf("the conversation is not being saved: %v; HMM_STATE_DIR picks another folder", r.err))
+		}
+		w.Raw(batch.Text())
+		switch {
+		case batch.Err != nil:
+			return fmt.Errorf("cannot read stdin: %w", cli.Reason(batch.Err))
+		case !more || w.Err() != nil && ctx.Err() == nil:
+			return cli.WriteError(w.Err())
+		}
+	}
+}
+
+// recorder saves the id and the transcript of each turn in a stream.
+type recorder struct {
+	key    state.Key
+	thread string          // of the current turn; empty until it is named
+	lines  strings.Builder // not yet stored
+	err    error           // the first failure
+}
+
+func (r *recorder) record(events []event.Event) {
+	for i := range events {
+		e := &events[i]
+		switch {
+		case e.Type == event.HmmTurn:
+			r.store()
+			r.lines.Reset()
+			r.thread, r.key.Host, r.key.Provider = "", e.Turn.Host, e.Turn.Provider
+		case e.Type == event.ThreadStarted && validID(e.ThreadID) && e.ThreadID != r.thread:
+			r.store()
+			r.thread = e.ThreadID
+			session, err := state.Open(r.key)
+			if err == nil {
+				err = session.Save(r.thread)
+			}
+			r.fail(err)
+		}
+		// A stream that never names a thread must not pile up.
+		if r.thread != "" || r.lines.Len() < event.MaxLine/8 {
+			r.lines.WriteString(transcript.Line(e))
+		}
+	}
+	r.store()
+}
+
+func (r *recorder) store() {
+	if r.thread != "" && r.lines.Len() > 0 {
+		r.fail(transcript.Append(r.thread, r.lines.String()))
+		r.lines.Reset()
+	}
+}
+
+func (r *recorder) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}

@@ -1,0 +1,9 @@
+// Command hmm-session remembers the conversation that passes through it.
+package main
+
+import (
+	"hmm/cmd/hmm-session/internal/session"
+	"hmm/pipeline/cli"
+)
+
+func main() { cli.Main("hmm-session", session.Run) }

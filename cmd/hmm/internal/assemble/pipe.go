@@ -1,0 +1,135 @@
+package assemble
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"hmm/pipeline"
+	"hmm/pipeline/cli"
+	"hmm/pipeline/state"
+	"hmm/pipeline/term"
+	"hmm/pipeline/turn"
+)
+
+// pipe is the stages of a turn.
+type pipe struct{ source, session, render pipeline.Stage }
+
+func (c *call) findStages() (p pipe, err error) {
+	if p.source, err = pipeline.Find("hmm-codex", cli.Forward(c.sourceFlags...)); err != nil {
+		return p, err
+	}
+	if c.turn.WantCode {
+		p.source.Args = append(p.source.Args, "--code")
+	}
+	if p.session, err = pipeline.Find("hmm-session", cli.Forward(c.sessionFlags)); err != nil && !c.turn.Once {
+		return p, err
+	}
+	p.render, err = pipeline.Find("hmm-render", cli.Forward(c.renderFlags))
+	return p, err
+}
+
+// ask runs one turn.
+func (c *call) ask(ctx context.Context, prompt turn.Prompt) error {
+	p, err := c.findStages()
+	if err != nil {
+		return err
+	}
+	stages := []pipeline.Stage{p.source, p.render}
+	if !c.turn.Once {
+		thread, unlock, err := c.takeThread(ctx)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		// The next call may start once the id is saved, while this one is still being read.
+		p.session.Exited = unlock
+		p.source.Args = append(p.source.Args, "--resume="+thread)
+		stages = []pipeline.Stage{p.source, p.session, p.render}
+	}
+
+	text, textErr := feed(prompt.Text)
+	attachment, attachmentErr := feed(prompt.Attachment)
+	tether, theirs, err := pipeline.NewTether()
+	if err := errors.Join(textErr, attachmentErr, err); err != nil {
+		return err
+	}
+	source := &stages[0]
+	source.Args = append(source.Args, "--prompt-fd=3", "--tether-fd=4")
+	source.Files, source.Exited = []*os.File{text, theirs}, tether.Reap
+
+	restore := term.Remember(c.Err)
+	err = pipeline.Run(ctx, cli.Streams{In: attachment, Out: c.Out, Err: c.Err}, stages...)
+	if errors.Is(err, pipeline.ErrKilled) {
+		restore()
+	}
+	return err
+}
+
+// takeThread waits for this call's turn, and returns the thread to resume.
+// State that cannot be used means a new thread; hmm-session gives the warning.
+func (c *call) takeThread(ctx context.Context) (thread string, unlock func(), err error) {
+	session, err := state.Open(c.key)
+	if err != nil {
+		return "", func() {}, nil
+	}
+	unlock, err = session.Lock(ctx, func() { c.say("waiting for another call in this thread; --once would not wait") })
+	if err != nil {
+		return "", nil, err
+	}
+	if c.fresh {
+		_ = session.Reset()
+	} else {
+		thread, _ = session.Thread()
+	}
+	return thread, sync.OnceFunc(unlock), nil
+}
+
+// feed returns a pipe that holds text, which in argv anyone could read.
+func feed(text string) (*os.File, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, fmt.Errorf("cannot connect the stages: %w", err)
+	}
+	go func() {
+		_, _ = io.WriteString(w, text) // a source that does not read it says why
+		_ = w.Close()
+	}()
+	return r, nil
+}
+
+// describe prints the shell line that does what this call would.
+func (c *call) describe() error {
+	p, err := c.findStages()
+	if err != nil {
+		return err
+	}
+	session := p.session.Command()
+	var steps []string
+	if c.fresh && (c.show || !c.turn.Once) {
+		steps = append(steps, session+" reset")
+	}
+	switch {
+	case c.show:
+		steps = append(steps, session+" show")
+	case !c.fresh || len(c.words) > 0 || c.turn.File != "" || !term.IsTerminal(c.In) && !c.turn.NoStdin:
+		p.source.Args = append(p.source.Args, cli.Forward(c.inputFlags).Args...)
+		source, middle := p.source.Command(), " | "
+		if !c.turn.Once {
+			source, middle = source+` --resume "$(`+session+` show)"`, " | "+session+" | "
+		}
+		if len(c.words) > 0 {
+			source += " -- " + term.QuoteAll(c.words...)
+		}
+		steps = append(steps, source+middle+p.render.Command())
+	}
+	line := strings.Join(steps, " && ")
+	if term.IsTerminal(c.Out) {
+		line = term.Safe(line)
+	}
+	return c.print(line)
+}

@@ -1,0 +1,9 @@
+// Command hmm asks a question from the shell, and keeps the conversation for the terminal.
+package main
+
+import (
+	"hmm/cmd/hmm/internal/assemble"
+	"hmm/pipeline/cli"
+)
+
+func main() { cli.Main("hmm", assemble.Run) }
