@@ -68,8 +68,11 @@ func (s Session) Lock(ctx context.Context, waiting func()) (unlock func(), err e
 		return unlock, nil
 	}
 	waiting()
-	locked := make(chan error, 1)
-	go func() { locked <- lock.Lock() }()
+	locked := make(chan struct{})
+	go func() {
+		_ = lock.Lock()
+		close(locked)
+	}()
 	select {
 	case <-locked:
 		return unlock, nil

@@ -22,7 +22,7 @@ const (
 
 // Setting the parser up is left until an answer needs it.
 var markdownParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser, extension.TaskListItemParser))
+	return parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser()))
 })
 
 // Render returns the lines of text for a terminal of width cells, where zero
