@@ -26,6 +26,8 @@ const (
 // hmm's events.
 const (
 	HmmTurn       Type = "hmm.turn"
+	HmmDelta      Type = "hmm.delta"
+	HmmApproval   Type = "hmm.approval"
 	HmmUsage      Type = "hmm.usage"
 	HmmNotice     Type = "hmm.notice"
 	HmmTranscript Type = "hmm.transcript"
@@ -46,7 +48,7 @@ func (t Type) Ours() bool { return strings.HasPrefix(string(t), "hmm.") }
 func (t Type) Known() bool {
 	switch t {
 	case ThreadStarted, TurnStarted, TurnCompleted, TurnFailed, ItemStarted, ItemUpdated, ItemCompleted, Error,
-		HmmTurn, HmmUsage, HmmNotice, HmmTranscript:
+		HmmTurn, HmmDelta, HmmApproval, HmmUsage, HmmNotice, HmmTranscript:
 		return true
 	default:
 		return false
@@ -62,12 +64,14 @@ type Event struct {
 	Type Type
 	Raw  string // the line as it was read, with its newline
 
-	ThreadID string // thread.started
-	Message  string // error, turn.failed, hmm.notice
-	Level    Level  // hmm.notice
-	Item     *Item  // item.*
-	Turn     *Turn  // hmm.turn
-	Usage    *Usage // hmm.usage; in turn.completed only Tokens, summed over the thread
+	ThreadID string    // thread.started
+	Message  string    // error, turn.failed, hmm.notice
+	Level    Level     // hmm.notice
+	Item     *Item     // item.*
+	Turn     *Turn     // hmm.turn
+	Delta    *Delta    // hmm.delta
+	Approval *Approval // hmm.approval
+	Usage    *Usage    // hmm.usage; in turn.completed only Tokens, summed over the thread
 }
 
 // Reconnecting reports whether the event is an error that Codex will retry.
@@ -94,6 +98,24 @@ type Turn struct {
 	Host            string    `json:"host,omitempty"`
 	Provider        string    `json:"provider"`
 	Mode            string    `json:"mode"`
+}
+
+// Delta is the next piece of a message that is still being written.
+type Delta struct {
+	ItemID string `json:"item_id"`
+	Text   string `json:"text"`
+}
+
+// Approval is a question for the person: may this be done?
+type Approval struct {
+	// Action says what is asked for, such as "run outside the sandbox".
+	Action string `json:"action"`
+	// Subject is the exact command, patch or input.
+	Subject string `json:"subject"`
+	// Place is the directory or host, if it is not the turn's own.
+	Place string `json:"place,omitempty"`
+	// Reason is why it is wanted, or why it needs a yes.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Tokens counts what a model read and wrote. Cached is a part of Input.

@@ -46,6 +46,11 @@ func Parse(line string) Event {
 		e.Message, e.Level = gjson.Get(text, "message").Str, Level(gjson.Get(text, "level").Str)
 	case HmmTurn:
 		e.Turn = parseTurn(gjson.Parse(text))
+	case HmmDelta:
+		e.Delta = &Delta{gjson.Get(text, "item_id").Str, gjson.Get(text, "text").Str}
+	case HmmApproval:
+		fields := gjson.GetMany(text, "action", "subject", "place", "reason")
+		e.Approval = &Approval{fields[0].Str, fields[1].Str, fields[2].Str, fields[3].Str}
 	case HmmUsage:
 		e.Usage = parseUsage(gjson.Parse(text))
 	}
