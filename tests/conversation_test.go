@@ -10,11 +10,6 @@ import (
 	"hmm/tests/internal/rig"
 )
 
-// onEachCodexWay runs a test on each version of Codex, through each transport.
-func onEachCodexWay(t *testing.T, test func(t *testing.T, w *rig.World, version string)) {
-	onEachCodex(t, test)
-}
-
 func remembers(w *rig.World, text string) bool {
 	return strings.Contains(w.Model.Last().Body.Get("input").Raw, text)
 }

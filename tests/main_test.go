@@ -40,6 +40,21 @@ func onEachCodex(t *testing.T, test func(t *testing.T, w *rig.World, version str
 	}
 }
 
+// onEachCodexWay runs a test on both versions, through both transports. hmm
+// streams only to a terminal, so for the app-server its source is a wrapper that insists.
+func onEachCodexWay(t *testing.T, test func(t *testing.T, w *rig.World, version string)) {
+	t.Parallel()
+	t.Run("exec", func(t *testing.T) { onEachCodex(t, test) })
+	t.Run("app-server", func(t *testing.T) {
+		onEachCodex(t, func(t *testing.T, w *rig.World, version string) {
+			w.Write("../libexec/hmm-codex", "#!/bin/sh\nexec '"+build.Bin+"/hmm-codex' --stream \"$@\"\n")
+			w.Run("chmod +x ../libexec/hmm-codex")
+			w.Env = append(w.Env, "HMM_LIBEXEC="+w.Path("../libexec"))
+			test(t, w, version)
+		})
+	})
+}
+
 // TestScripts runs testdata/script against the fake codex, whose folder is $WORK/fake.
 func TestScripts(t *testing.T) {
 	t.Parallel()

@@ -2,8 +2,8 @@
 package main
 
 import (
-	"hmm/cmd/hmm-codex/internal/source"
+	"hmm/cmd/hmm-codex/internal/drive"
 	"hmm/pipeline/cli"
 )
 
-func main() { cli.Main("hmm-codex", source.Run) }
+func main() { cli.Main("hmm-codex", drive.Run) }

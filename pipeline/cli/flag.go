@@ -150,6 +150,11 @@ func (g *Group) String(target *string, spec, help string) *Flag {
 	return scalar(g, target, spec, help, func(s string) (string, error) { return s, nil })
 }
 
+// Checked declares a flag with a text value that check must accept.
+func (g *Group) Checked(target *string, spec, help string, check func(string) error) *Flag {
+	return scalar(g, target, spec, help, func(s string) (string, error) { return s, check(s) })
+}
+
 // Int declares a flag with a whole number.
 func (g *Group) Int(target *int, spec, help string) *Flag {
 	return scalar(g, target, spec, help, func(s string) (int, error) {

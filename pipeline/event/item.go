@@ -47,8 +47,10 @@ type Item struct {
 	ExitCode int
 	Server   string
 	Tool     string
-	Changes  []Change
-	Steps    []Step
+	// Content and Structured are the JSON of an MCP result. Only EncodeItem uses them.
+	Content, Structured string
+	Changes             []Change
+	Steps               []Step
 }
 
 // Change is one file of a patch.

@@ -1,8 +1,6 @@
 package event
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
 	"strings"
 	"sync"
@@ -52,37 +50,10 @@ func (w *Writer) Line(line string) {
 	w.Raw(line)
 }
 
-// Encode returns the line of an event whose other fields are those of body.
-func Encode[T any](kind Type, body T) string {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(body); err != nil {
-		panic(err) // only a type that JSON cannot hold fails, which is a bug
-	}
-	fields := b.String()[1:]
-	if fields[0] != '}' {
-		fields = "," + fields
-	}
-	return `{"type":"` + string(kind) + `"` + fields
-}
-
-// Failure is the body of an error, and the "error" of a failed turn.
-type Failure struct {
-	Message string `json:"message"`
-}
-
 // Notice writes a message for the person.
 func (w *Writer) Notice(level Level, message string) {
 	w.Line(Encode(HmmNotice, struct {
 		Level   Level  `json:"level"`
 		Message string `json:"message"`
 	}{level, message}))
-}
-
-// FailedTurn returns the line that closes a turn as failed.
-func FailedTurn(message string) string {
-	return Encode(TurnFailed, struct {
-		Error Failure `json:"error"`
-	}{Failure{message}})
 }

@@ -25,3 +25,20 @@ func Remember(f *os.File) (restore func()) {
 		}
 	}
 }
+
+// Mute stops the terminal f from echoing keys, until restore is called.
+func Mute(f *os.File) (restore func()) {
+	fd := int(f.Fd())
+	modes, err := unix.IoctlGetTermios(fd, getModes)
+	if err != nil || !Foreground(f) {
+		return func() {}
+	}
+	muted := *modes
+	muted.Lflag &^= unix.ECHO
+	_ = unix.IoctlSetTermios(fd, setModes, &muted)
+	return func() {
+		if Foreground(f) {
+			_ = unix.IoctlSetTermios(fd, setModes, modes)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"hmm/pipeline/cli"
 )
@@ -19,6 +20,12 @@ func (o *Options) Check() error {
 		if err := o.checkSetting(setting); err != nil {
 			return err
 		}
+	}
+	if o.Ask && o.Mode == Danger {
+		return cli.Usagef("--danger allows everything, so --ask would never ask; leave one out")
+	}
+	if flag := o.Codex.ExecOnly(); o.Ask && flag != "" {
+		return cli.Usagef("--ask needs Codex's app-server, which does not take %s; leave one out", flag)
 	}
 	if o.NoStdin && o.File == "-" {
 		return cli.Usagef("--file - reads stdin, and --no-stdin forbids that; leave one out")
@@ -41,7 +48,7 @@ func (o *Options) checkSetting(setting string) error {
 	path := strings.Split(strings.NewReplacer(" ", "", "\t", "", `"`, "", "'", "").Replace(key), ".")
 	name := path[0]
 	switch {
-	case name == WorkspaceTable && o.Mode == Write:
+	case name == WorkspaceTable && o.LocalMode() == Write:
 		return nil
 	case name == "profiles" && len(path) > 2:
 		name = path[2]
@@ -73,8 +80,16 @@ func checkPaths(flag string, wantDir bool, paths ...string) error {
 	return nil
 }
 
-// Workspace returns the absolute directory that the turn works in.
-func (o *Options) Workspace() (string, error) {
+// CheckHost refuses what ssh would take for an option, or for more than a host.
+func CheckHost(host string) error {
+	if host == "" || host[0] == '-' || strings.ContainsFunc(host, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+		return fmt.Errorf("%q is not a host; give HOST or USER@HOST, and keep ssh's options in ~/.ssh/config", host)
+	}
+	return nil
+}
+
+// AbsDir returns the absolute directory that the turn works in.
+func (o *Options) AbsDir() (string, error) {
 	dir, err := filepath.Abs(o.Dir)
 	if err != nil {
 		return "", fmt.Errorf("cannot find the current directory (%w); cd somewhere else", err)

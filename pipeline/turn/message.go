@@ -16,7 +16,7 @@ const defaultInstructions = "You are answering in a terminal, between shell comm
 const codeInstructions = "Put the result in one fenced code block, ready to use as it is: " +
 	"the rest of your reply is discarded."
 
-// The tags let a model tell the parts apart, and Typed undo Message.
+// The tags let a model tell the parts apart, and Typed undo Compose.
 const (
 	openInstructions  = "<hmm_instructions>\n"
 	closeInstructions = "\n</hmm_instructions>\n\n"
@@ -27,10 +27,13 @@ const (
 var errTooLong = errors.New("the prompt is over the limit of 1,048,576 characters; " +
 	"send a part of it, or name the file and let the model read it")
 
-// Message returns what the model receives. The instructions are a prefix
+// Compose returns what the model receives. The instructions are a prefix
 // because that is the only form that Codex honours on a resumed thread.
-func (o *Options) Message(p Prompt) (string, error) {
+func (o *Options) Compose(p Prompt) (string, error) {
 	message, instructions := p.Text, o.Instructions
+	if o.Host != "" {
+		instructions += "\n" + o.remoteInstructions()
+	}
 	if o.WantCode {
 		instructions += "\n" + codeInstructions
 	}
@@ -46,7 +49,17 @@ func (o *Options) Message(p Prompt) (string, error) {
 	return message, nil
 }
 
-// Typed takes apart a message that Message may have built.
+func (o *Options) remoteInstructions() string {
+	text := "This conversation is about the remote machine " + o.Host + ". Paths, processes, logs, services, disks and " +
+		"packages are that machine's unless the user says otherwise. Run commands there with the `shell` tool of the " +
+		"`remote` MCP server. Your own shell is on another machine, and ssh does not work from it."
+	if o.Mode == ReadOnly && !o.Ask {
+		text += " In this turn the tool runs only commands that read."
+	}
+	return text
+}
+
+// Typed takes apart a message that Compose may have built.
 func Typed(message string) (p Prompt) {
 	if strings.HasPrefix(message, openInstructions) {
 		if _, rest, ok := strings.Cut(message, closeInstructions); ok {

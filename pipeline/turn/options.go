@@ -35,10 +35,43 @@ type Options struct {
 	Instructions string
 	Model        string
 	Once         bool
-	// WantCode asks for a code block. hmm and a source each declare it their own way.
+	Ask          bool
+	// WantCode asks for a code block.
 	WantCode bool
 
-	Codex CodexOptions
+	Host   string
+	Remote RemoteOptions
+	Codex  CodexOptions
+	Agent  AgentOptions
+}
+
+// LocalMode returns what the turn may do on this machine. With --host, --write
+// is about the host alone.
+func (o *Options) LocalMode() Mode {
+	if o.Host != "" && o.Mode == Write {
+		return ReadOnly
+	}
+	return o.Mode
+}
+
+// DenialAdvice says what would allow a local write that the sandbox stopped.
+func (o *Options) DenialAdvice() string {
+	switch {
+	case o.Ask || o.Mode == Danger:
+		return ""
+	case o.Host != "":
+		return "with --host, this machine stays read-only"
+	case o.Mode == Write:
+		return "--write covers only the workspace, less .git; --add-dir DIR adds a folder, and --ask asks each time"
+	default:
+		return "this turn is read-only; --write would allow changes in the workspace"
+	}
+}
+
+// RemoteOptions shape the commands of a --host turn.
+type RemoteOptions struct {
+	Allow   []string
+	Timeout time.Duration
 }
 
 // CodexOptions are the flags that only pass through to Codex.
@@ -60,6 +93,7 @@ func (o *Options) DeclareTurn(app *cli.App) *cli.Group {
 	g := app.Group("Turn")
 	cli.Switch(g, &o.Mode, Write, "--write", "Let this turn write in the workspace")
 	cli.Switch(g, &o.Mode, Danger, "--danger", "Run this turn with no sandbox at all")
+	g.Bool(&o.Ask, "--ask", "Ask me when the model needs more than that")
 	g.Strings(&o.AddDirs, "--add-dir DIR", "With --write, let it write in DIR too")
 	g.String(&o.Dir, "-C --cd DIR", "Work in DIR, not the current directory")
 	g.String(&o.Model, "-m --model MODEL", "Use this model")
@@ -68,6 +102,27 @@ func (o *Options) DeclareTurn(app *cli.App) *cli.Group {
 	cli.Switch(g, &o.Instructions, "", "--no-instructions", "Leave that request out")
 	g.Bool(&o.Once, "--once", "Use no saved thread, and store nothing")
 	return g
+}
+
+// DeclareWanted adds the flags by which a source is told what form of answer
+// is wanted. hmm derives them from flags of its own.
+func (o *Options) DeclareWanted(g *cli.Group) {
+	g.Bool(&o.WantCode, "--code", "Ask for the answer in a code block")
+}
+
+// DeclareRemote adds --host and its settings.
+func (o *Options) DeclareRemote(app *cli.App) *cli.Group {
+	g := app.Group("Remote")
+	g.Checked(&o.Host, "--host --ssh HOST", "Work on HOST, through ssh", CheckHost)
+	o.Remote.Declare(g)
+	return g
+}
+
+// Declare adds the flags to g.
+func (o *RemoteOptions) Declare(g *cli.Group) {
+	o.Timeout = time.Minute
+	g.Strings(&o.Allow, "--remote-allow ENTRY", "Count another remote command as read-only")
+	g.Duration(&o.Timeout, "--remote-timeout TIME", "End a remote command after this long (1m)")
 }
 
 // DeclareInput adds the flags that are handled by whichever command reads the
@@ -94,4 +149,22 @@ func (o *CodexOptions) Declare(app *cli.App) *cli.Group {
 	g.Bool(&o.IgnoreUserConfig, "--ignore-user-config", "Do not load Codex's config.toml")
 	g.Bool(&o.IgnoreRules, "--ignore-rules", "Do not load Codex's command rules")
 	return g
+}
+
+// ExecOnly names a flag in use that only `codex exec` honours, if there is one.
+func (o *CodexOptions) ExecOnly() string {
+	switch {
+	case o.Profile != "":
+		return "--profile"
+	case o.OSS || o.LocalProvider != "":
+		return "--oss"
+	case o.StrictConfig:
+		return "--strict-config"
+	case o.IgnoreUserConfig:
+		return "--ignore-user-config"
+	case o.IgnoreRules:
+		return "--ignore-rules"
+	default:
+		return ""
+	}
 }

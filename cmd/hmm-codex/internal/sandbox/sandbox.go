@@ -4,7 +4,6 @@ package sandbox
 
 import (
 	"crypto/rand"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,28 +64,26 @@ type Plan struct {
 	// covers a place where a later Codex might keep them.
 	NoRules bool
 	// Config is the user's -c settings, less those that went into Workspace.
-	Config   []string
-	Warnings []string
+	Config  []string
+	Warning string
+
+	writable []string
 }
 
 // New plans a turn in dir. It calls version only if the answer matters.
 func New(o *turn.Options, dir string, version func() codex.Version) (*Plan, error) {
-	p := &Plan{Mode: o.Mode, Workspace: Workspace{Roots: []string{}}}
+	p := &Plan{Mode: o.LocalMode(), Workspace: Workspace{Roots: []string{}}}
 	if err := p.takeConfig(o); err != nil {
 		return nil, err
 	}
-	switch {
-	case o.Mode == turn.Danger:
-		p.Warnings = append(p.Warnings, "--danger: commands run with no sandbox and no approval")
+	if p.Mode == turn.Danger {
 		return p, nil
-	case o.Mode == turn.ReadOnly && len(o.AddDirs) > 0:
-		p.Warnings = append(p.Warnings, "--add-dir has no effect without --write")
 	}
 
 	profile := &Profile{Filesystem: map[string]Access{":root": Read}}
-	if o.Mode == turn.Write {
-		profile.Network.Enabled = p.Workspace.Network
-		if exposed := profile.open(p.Workspace.writable(dir)); exposed {
+	if p.Mode == turn.Write {
+		profile.Network.Enabled, p.writable = p.Workspace.Network, p.Workspace.writable(dir)
+		if exposed := profile.open(p.writable); exposed {
 			p.Profile = profile
 		}
 	}
@@ -100,8 +97,8 @@ func New(o *turn.Options, dir string, version func() codex.Version) (*Plan, erro
 	default:
 		p.DropRules = true
 		if rules.mayForbid {
-			p.Warnings = append(p.Warnings, "this Codex runs what your rules allow outside the sandbox, so they are all ignored, "+
-				"the forbidden ones too; to keep those, run `"+codex.Install+"`")
+			p.Warning = "this Codex runs what your rules allow outside the sandbox, so they are all ignored, " +
+				"the forbidden ones too; to keep those, run `" + codex.Install + "`"
 		}
 	}
 	// A table of the same name in the user's config would merge into ours.
@@ -150,9 +147,6 @@ func (p *Profile) open(roots []string) (exposed bool) {
 	for _, root := range roots {
 		p.Filesystem[root] = Write
 	}
-	inRoot := func(path string) bool {
-		return slices.ContainsFunc(roots, func(root string) bool { return within(path, root) })
-	}
 	var own []string
 	for _, locate := range []func() (string, error){state.Dir, state.ConfigDir} {
 		if dir, err := locate(); err == nil {
@@ -162,7 +156,7 @@ func (p *Profile) open(roots []string) (exposed bool) {
 	for _, dir := range own {
 		// Naming the folders above it makes each a mount point, which cannot be
 		// renamed away and replaced.
-		for above := filepath.Dir(dir); inRoot(above) && above != "/"; above = filepath.Dir(above) {
+		for above := filepath.Dir(dir); withinAny(above, roots) && above != "/"; above = filepath.Dir(above) {
 			p.Filesystem[above] = Write
 		}
 	}
@@ -172,7 +166,7 @@ func (p *Profile) open(roots []string) (exposed bool) {
 				p.Filesystem[path], exposed = Read, true
 			}
 		}
-		if inRoot(dir) {
+		if withinAny(dir, roots) {
 			_ = state.MakeDir(dir) // Codex 0.130 cannot guard a folder that is not there
 			p.Filesystem[dir], exposed = Read, true
 		}
@@ -182,6 +176,10 @@ func (p *Profile) open(roots []string) (exposed bool) {
 
 func within(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
 }
 
 // resolve returns an absolute path with no links in the part of it that exists.
@@ -194,30 +192,4 @@ func resolve(path string) string {
 		return filepath.Join(resolve(parent), filepath.Base(path))
 	}
 	return path
-}
-
-// Args returns the flags for `codex exec`. They go after the user's own.
-func (p *Plan) Args() []string {
-	var args []string
-	switch {
-	case p.Mode == turn.Danger:
-		return []string{"--dangerously-bypass-approvals-and-sandbox"}
-	case p.Profile != nil: // --sandbox would override it
-		args = slices.Concat(Setting("default_permissions", p.ProfileName), Setting("permissions."+p.ProfileName, p.Profile))
-	case p.Mode == turn.Write:
-		args = append(Setting(turn.WorkspaceTable, p.Workspace), "--sandbox", "workspace-write")
-	default:
-		args = []string{"--sandbox", "read-only"}
-	}
-	// Otherwise an automatic reviewer in the config could approve a way out.
-	return append(args, "-c", `approval_policy="never"`)
-}
-
-// Setting returns the -c flag that sets a key of Codex's config.
-func Setting[T any](key string, value T) []string {
-	var b strings.Builder
-	if err := toml.NewEncoder(&b).SetTablesInline(true).Encode(map[string]T{"v": value}); err != nil {
-		panic(fmt.Sprintf("%s: %v", key, err)) // only a type that TOML cannot hold fails, which is a bug
-	}
-	return []string{"-c", key + "=" + strings.TrimSpace(strings.TrimPrefix(b.String(), "v ="))}
 }

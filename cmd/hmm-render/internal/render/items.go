@@ -84,6 +84,9 @@ func (p *printer) call(it *event.Item) (kind, what string) {
 // start shows a command whole, however long: what is shown is what runs.
 func (p *printer) start(it *event.Item) {
 	kind, what := p.call(it)
+	if it.Type == event.CommandExecution && it.Server != "" {
+		kind = cmp.Or(p.host, it.Server)
+	}
 	p.begin(activity)
 	p.out.block(term.Dim, "> "+kind+": ", what)
 	if len(p.running) == maxRunning {
@@ -107,7 +110,7 @@ func (p *printer) result(e *event.Event) {
 	case it.Exited:
 		p.verdict(term.Red, "fail ", it, " exited "+strconv.Itoa(it.ExitCode))
 	case it.Status == event.Declined:
-		p.verdict(term.Red, "fail ", it, " declined")
+		p.verdict(term.Red, "fail ", it, " refused")
 	case it.Type == event.CommandExecution:
 		p.verdict(term.Red, "fail ", it, " gave no exit status")
 	default:

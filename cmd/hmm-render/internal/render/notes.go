@@ -50,7 +50,7 @@ func (n *notes) reconnecting(message string) {
 	switch {
 	case n.detail == view.Verbose:
 		n.log.block(term.Dim, "", message)
-	case n.spinner.running != nil:
+	case n.spinner.tty != nil:
 		label := term.SafeLine(strings.ToLower(brief))
 		n.spinner.label.Store(&label)
 	case !n.said[brief]:

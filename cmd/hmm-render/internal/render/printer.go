@@ -27,27 +27,49 @@ const (
 type printer struct {
 	notes
 	in   *input
+	host string // of the turn, safe to show
 	last part
 
 	running []*event.Item // started and not finished
 	newest  string        // the id of the item that the last line started, if it did
 	plan    []event.Step  // as last shown
+	draft   draft
+}
+
+func newPrinter(n notes) *printer {
+	p := &printer{notes: n}
+	n.preview, n.keepPreview = p.preview, p.keepDraft
+	return p
 }
 
 func (p *printer) open(in *input) { p.in = in }
 
 func (p *printer) begin(next part) {
-	if p.last != nothing && (p.last != activity || next != activity) {
+	if p.setOff(next) {
 		p.out.write("\n")
 	}
 	p.last, p.newest = next, ""
 }
 
+func (p *printer) setOff(next part) bool {
+	return p.last != nothing && (p.last != activity || next != activity)
+}
+
 func (p *printer) event(e *event.Event) {
 	p.notes.event(e)
+	if e.Turn != nil {
+		p.host = term.SafeLine(e.Turn.Host)
+	}
 	switch {
+	case e.Delta != nil:
+		if p.live != nil {
+			p.draft.add(e.Delta)
+		}
+	case e.Type == event.Error: // after a reconnection the message starts again
+		p.draft = draft{}
 	case e.Item != nil && e.Item.Type == event.AgentMessage:
 		if e.Type == event.ItemCompleted {
+			p.draft = draft{}
 			p.answer(e.Item.Text)
 		}
 	case p.detail == view.Quiet:
@@ -90,7 +112,29 @@ func (p *printer) answer(text string) {
 	}
 }
 
+// preview returns the last lines of the message that is being written.
+func (p *printer) preview(columns, rows int) (lines []string) {
+	text := p.draft.tail(columns * rows)
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	if p.setOff(answer) {
+		lines = []string{""}
+	}
+	if p.out.palette {
+		return append(lines, markdown.Render(text, columns)...)
+	}
+	return append(lines, strings.Split(term.Safe(strings.TrimRight(text, "\r\n")), "\n")...)
+}
+
+// keepDraft prints a message that will not be finished, since it has been seen.
+func (p *printer) keepDraft() {
+	p.answer(string(p.draft.text))
+	p.draft = draft{}
+}
+
 func (p *printer) finish(t *outcome) {
+	p.keepDraft()
 	p.abandon()
 	p.plan = nil
 	footer := ""

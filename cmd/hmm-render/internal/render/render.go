@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 
+	"hmm/pipeline"
 	"hmm/pipeline/cli"
 	"hmm/pipeline/event"
 	"hmm/pipeline/rollout"
@@ -47,8 +48,11 @@ type renderer struct {
 	screen *screen
 	format format
 	turns  turns
+	color  term.ColorMode
 	// raw leaves a rollout's records as they are.
 	raw bool
+	// answers takes the person's answers to the source. Without it nothing is asked.
+	answers *os.File
 }
 
 // Run is the command.
@@ -57,6 +61,8 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	var wantStats bool
 	app := cli.App{Name: "hmm-render", About: about}
 	options.Declare(&app).Bool(&wantStats, "--stats", "Print a table of turns, commands and tokens")
+	var answerFD int
+	app.Group("").Int(&answerFD, "--answer-fd N", "Write the person's answers to this descriptor")
 	files, err := app.Parse(args, std.Out)
 	if err != nil {
 		return err
@@ -74,8 +80,11 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 		files = []string{"-"}
 	}
 
-	r := &renderer{screen: newScreen(std, options), raw: options.JSON}
+	r := &renderer{screen: newScreen(std, options), raw: options.JSON, color: options.Color}
 	defer r.screen.close()
+	if answerFD != 0 {
+		r.answers = pipeline.Inherited(answerFD)
+	}
 	totals := &stats{}
 	switch {
 	case wantStats:
@@ -85,7 +94,7 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	case options.Final || options.Code:
 		r.format = &final{notes: newNotes(r.screen, options.Detail), onlyCode: options.Code}
 	default:
-		r.format = &printer{notes: newNotes(r.screen, options.Detail)}
+		r.format = newPrinter(newNotes(r.screen, options.Detail))
 	}
 	r.turns = turns{format: r.format, totals: map[string]event.Tokens{}}
 
@@ -123,6 +132,7 @@ func (r *renderer) render(ctx context.Context, name string, stdin *os.File) erro
 	}
 	switch {
 	case ctx.Err() != nil:
+		r.screen.keepPreview()
 		_ = r.screen.flush(false)
 		return context.Cause(ctx)
 	case r.screen.err != nil:
@@ -166,6 +176,9 @@ func (r *renderer) read(ctx context.Context, in *input) error {
 				translator.Feed(e)
 			} else {
 				r.turns.feed(e)
+			}
+			if e.Approval != nil && !in.saved {
+				r.approve(ctx, e.Approval)
 			}
 		}
 		if err := r.screen.flush(live && r.turns.running()); err != nil {

@@ -55,6 +55,13 @@ type screen struct {
 	shared  bool
 	spinner *thinking
 
+	// live is the foot of the terminal, and nil if stdout is none. It shows
+	// preview, until that is printed for good or keepPreview gives up on it.
+	live        *region
+	preview     func(columns, rows int) []string
+	keepPreview func()
+	unmute      func() // set while keys are not echoed
+
 	err    error // the write that failed
 	failed bool  // the exit status will be 1
 }
@@ -64,10 +71,14 @@ func newScreen(std cli.Streams, o view.Options) *screen {
 		out:     stream{std.Out, o.Color.Palette(std.Out), new([]byte)},
 		log:     stream{std.Err, o.Color.Palette(std.Err), new([]byte)},
 		spinner: &thinking{},
+		preview: func(int, int) []string { return nil }, keepPreview: func() {},
+	}
+	if term.Animated(std.Out) {
+		s.live = &region{}
 	}
 	outInfo, _ := std.Out.Stat()
 	logInfo, _ := std.Err.Stat()
-	if s.shared = os.SameFile(outInfo, logInfo); s.shared {
+	if s.shared = os.SameFile(outInfo, logInfo) || s.live != nil && term.IsTerminal(std.Err); s.shared {
 		s.log.pending = s.out.pending
 	}
 	if !o.NoSpinner && !o.JSON && o.Detail != view.Quiet && term.Animated(std.Err) {
@@ -97,13 +108,24 @@ func (s *screen) fail(message string) {
 	s.note(term.Red, "hmm-render", message)
 }
 
-// flush writes what has gathered. While waiting, the spinner shows afterwards.
+// flush writes what has gathered. While more is awaited, the preview or the
+// spinner shows below it.
 func (s *screen) flush(waiting bool) error {
-	if len(*s.out.pending)+len(*s.log.pending) > 0 || !waiting {
+	output, previewing := *s.out.pending, false
+	if s.live != nil {
+		var preview []string
+		columns, rows := term.Size(s.out.file)
+		if waiting && rows > 2 {
+			preview = s.preview(columns, rows)
+		}
+		output, previewing = s.live.update(output, preview, columns, rows), preview != nil
+		s.mute(waiting && (previewing || s.spinner.tty != nil))
+	}
+	if len(output)+len(*s.log.pending) > 0 || !waiting {
 		s.spinner.stop()
 	}
-	if len(*s.out.pending) > 0 && s.err == nil {
-		_, err := s.out.file.Write(*s.out.pending)
+	if len(output) > 0 && s.err == nil {
+		_, err := s.out.file.Write(output)
 		s.err = cli.WriteError(err)
 		s.spinner.wrote()
 	}
@@ -112,10 +134,24 @@ func (s *screen) flush(waiting bool) error {
 		_, _ = s.log.file.Write(*s.log.pending) // there is nowhere to report that
 	}
 	*s.log.pending = (*s.log.pending)[:0]
-	if waiting && s.err == nil {
+	if waiting && !previewing && s.err == nil {
 		s.spinner.start()
 	}
 	return s.err
 }
 
-func (s *screen) close() { s.spinner.stop() }
+// mute keeps typed keys from moving the cursor under what is being drawn.
+// They still reach whatever reads the terminal next.
+func (s *screen) mute(on bool) {
+	if on && s.unmute == nil {
+		s.unmute = term.Mute(s.out.file)
+	} else if !on && s.unmute != nil {
+		s.unmute()
+		s.unmute = nil
+	}
+}
+
+func (s *screen) close() {
+	s.spinner.stop()
+	s.mute(false)
+}

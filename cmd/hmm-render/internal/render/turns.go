@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hmm/pipeline/event"
+	"hmm/pipeline/remote"
 )
 
 // outcome is how a turn ended.
@@ -42,6 +43,9 @@ func (t *turns) open()         { t.thread, t.lastFailed = "", false }
 func (t *turns) running() bool { return t.phase != idle }
 
 func (t *turns) feed(e *event.Event) {
+	if e.Item != nil {
+		remote.AsCommand(e.Item)
+	}
 	switch e.Type {
 	case event.HmmTurn:
 		t.advance(asked)

@@ -62,7 +62,7 @@ func header() string {
 
 // Line returns an event as it is stored, which is empty if it is not.
 func Line(e *event.Event) string {
-	if e.Type == event.Blank || e.Type == event.Invalid || e.Type == event.HmmTranscript || e.Level == event.Debug {
+	if e.Type == event.Blank || e.Type == event.Invalid || e.Type == event.HmmTranscript || e.Type == event.HmmDelta || e.Level == event.Debug {
 		return ""
 	}
 	line := e.Raw

@@ -33,10 +33,11 @@ type call struct {
 	key   state.Key
 	words []string
 
-	fresh, show, dryRun bool
+	fresh, show, dryRun, noStream bool
 
 	// The flags, by the stage that they are handed to.
 	inputFlags, sessionFlags, renderFlags *cli.Group
+	agentFlags, codexFlags                *cli.Group
 	sourceFlags                           []*cli.Group
 }
 
@@ -72,7 +73,7 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	case prompt.Text == "":
 		return turn.ErrNoPrompt
 	}
-	if _, err := c.turn.Message(prompt); err != nil {
+	if _, err := c.turn.Compose(prompt); err != nil {
 		return err
 	}
 	return c.ask(ctx, prompt)
@@ -89,7 +90,11 @@ func (c *call) parse(args []string) (err error) {
 	turnFlags := c.turn.DeclareTurn(&app)
 	c.inputFlags = c.turn.DeclareInput(&app)
 	c.renderFlags = c.view.Declare(&app)
-	c.sourceFlags = []*cli.Group{turnFlags, c.turn.Codex.Declare(&app)}
+	c.renderFlags = new(*c.renderFlags)
+	app.Group("Output").Bool(&c.noStream, "--no-stream", "Show an answer only when it is whole")
+	c.sourceFlags = []*cli.Group{turnFlags, {}, c.turn.DeclareRemote(&app)}
+	c.turn.DeclareWanted(c.sourceFlags[1])
+	c.agentFlags, c.codexFlags = c.turn.Agent.Declare(&app), c.turn.Codex.Declare(&app)
 	app.Group("Help").Bool(&c.dryRun, "--dry-run", "Print the pipeline, and run nothing")
 
 	if c.words, err = app.Parse(args, c.Out); err != nil {
@@ -98,7 +103,10 @@ func (c *call) parse(args []string) (err error) {
 	if c.show && (len(c.words) > 0 || c.turn.File != "") {
 		return cli.Usagef("--show takes no prompt")
 	}
-	c.turn.WantCode = c.view.Code
+	c.turn.WantCode, c.key.Host, c.key.Provider = c.view.Code, c.turn.Host, c.turn.Agent.Owner()
+	if given := cli.Forward(c.codexFlags).Args; c.turn.Agent.Direct() && len(given) > 0 {
+		return cli.Usagef("%s is an option of Codex, and the provider is %s", given[0], c.turn.Agent.Provider)
+	}
 	c.turn.Once = c.turn.Once || os.Getenv(turn.NestedVariable) != ""
 	if err := c.view.Check(); err != nil {
 		return err

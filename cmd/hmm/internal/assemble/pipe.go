@@ -20,11 +20,15 @@ import (
 type pipe struct{ source, session, render pipeline.Stage }
 
 func (c *call) findStages() (p pipe, err error) {
-	if p.source, err = pipeline.Find("hmm-codex", cli.Forward(c.sourceFlags...)); err != nil {
+	source, own := "hmm-codex", c.codexFlags
+	if c.turn.Agent.Direct() {
+		source, own = "hmm-agent", c.agentFlags
+	}
+	if p.source, err = pipeline.Find(source, cli.Forward(append(c.sourceFlags, own)...)); err != nil {
 		return p, err
 	}
-	if c.turn.WantCode {
-		p.source.Args = append(p.source.Args, "--code")
+	if !c.noStream && !c.view.JSON && !c.view.Final && !c.view.Code && term.Animated(c.Out) {
+		p.source.Args = append(p.source.Args, "--stream")
 	}
 	if p.session, err = pipeline.Find("hmm-session", cli.Forward(c.sessionFlags)); err != nil && !c.turn.Once {
 		return p, err
@@ -62,7 +66,20 @@ func (c *call) ask(ctx context.Context, prompt turn.Prompt) error {
 	source.Args = append(source.Args, "--prompt-fd=3", "--tether-fd=4")
 	source.Files, source.Exited = []*os.File{text, theirs}, tether.Reap
 
+	if c.turn.Ask {
+		answers, answering, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		render := &stages[len(stages)-1]
+		source.Args, source.Files = append(source.Args, "--answer-fd=5"), append(source.Files, answers)
+		render.Args, render.Files = append(render.Args, "--answer-fd=3"), []*os.File{answering}
+	}
+
 	restore := term.Remember(c.Err)
+	if !term.IsTerminal(c.Err) {
+		restore = term.Remember(c.Out)
+	}
 	err = pipeline.Run(ctx, cli.Streams{In: attachment, Out: c.Out, Err: c.Err}, stages...)
 	if errors.Is(err, pipeline.ErrKilled) {
 		restore()
@@ -108,7 +125,17 @@ func (c *call) describe() error {
 	if err != nil {
 		return err
 	}
+	filter := p.session.Command()
+	if c.key.Host != "" {
+		p.session.Args = append(p.session.Args, "--host="+c.key.Host)
+	}
+	if c.turn.Agent.Direct() {
+		p.session.Args = append(p.session.Args, "--provider="+c.key.Provider)
+	}
 	session := p.session.Command()
+	if c.turn.Ask {
+		c.say("only hmm can carry your answers to --ask; in a pipe built by hand, each is no")
+	}
 	var steps []string
 	if c.fresh && (c.show || !c.turn.Once) {
 		steps = append(steps, session+" reset")
@@ -120,7 +147,7 @@ func (c *call) describe() error {
 		p.source.Args = append(p.source.Args, cli.Forward(c.inputFlags).Args...)
 		source, middle := p.source.Command(), " | "
 		if !c.turn.Once {
-			source, middle = source+` --resume "$(`+session+` show)"`, " | "+session+" | "
+			source, middle = source+` --resume "$(`+session+` show)"`, " | "+filter+" | "
 		}
 		if len(c.words) > 0 {
 			source += " -- " + term.QuoteAll(c.words...)

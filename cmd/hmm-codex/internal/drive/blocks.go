@@ -1,18 +1,17 @@
-package source
+package drive
 
 import (
 	"strings"
 
 	"hmm/pipeline/event"
 	"hmm/pipeline/rollout"
-	"hmm/pipeline/turn"
+	"hmm/pipeline/source"
 )
 
 // blocks tells the person what the sandbox stopped. Codex gives no event for a
 // refused patch, or for a command that was denied at once; the rollout has both.
 type blocks struct {
-	out   *event.Writer
-	mode  turn.Mode
+	turn  *source.Turn
 	shown map[string]bool // denials that the person has seen in an event
 }
 
@@ -30,7 +29,7 @@ func (b *blocks) recorded(e *event.Event) {
 	}
 	denial := rollout.Denial(e.Item.Output)
 	advice := b.advice(denial)
-	if denial == "" || b.shown[denial] && advice == "" {
+	if denial == "" || b.shown[denial] && advice == "" || b.turn.Ask && strings.Contains(denial, "rejected by user") {
 		return
 	}
 	lines := []string{e.Item.Text}
@@ -46,7 +45,7 @@ func (b *blocks) recorded(e *event.Event) {
 	if advice != "" {
 		lines = append(lines, advice)
 	}
-	b.out.Notice(event.Blocked, strings.Join(lines, "\n"))
+	b.turn.Out.Notice(event.Blocked, strings.Join(lines, "\n"))
 }
 
 func (b *blocks) advice(denial string) string {
@@ -55,14 +54,7 @@ func (b *blocks) advice(denial string) string {
 	if strings.Contains(denial, "permission denied") || strings.Contains(denial, "rejected(") {
 		return ""
 	}
-	switch b.mode {
-	case turn.ReadOnly:
-		return "this turn is read-only; --write would allow changes in the workspace"
-	case turn.Write:
-		return "--write covers only the workspace, less .git; --add-dir DIR adds a folder, and --danger allows everything"
-	default:
-		return ""
-	}
+	return b.turn.DenialAdvice()
 }
 
 // ruleReason unwraps the reason from the way that Codex words a rule's refusal:

@@ -1,4 +1,4 @@
-package source
+package drive
 
 import (
 	"errors"
@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"hmm/cmd/hmm-codex/internal/codex"
-	"hmm/pipeline/cli"
 	"hmm/pipeline/event"
 	"hmm/pipeline/rollout"
-	"hmm/pipeline/turn"
+	"hmm/pipeline/source"
 )
 
 // offlineLimit ends a wait for the network, which Codex would keep up for ever.
@@ -19,24 +18,23 @@ const offlineLimit = 12 * time.Second
 
 // relay writes Codex's events, and between them what Codex leaves out.
 type relay struct {
-	out       *event.Writer
+	turn      *source.Turn
 	stderr    *codex.Stderr
 	loggedOut func() bool
-	begun     time.Time
 	blocks    blocks
 
 	resumed string
 	tail    *rollout.Tail
 
-	started      bool       // Codex has named the thread
-	closed       event.Type // the event that ended the turn
+	started      bool   // Codex has named the thread
+	writing      string // the message that deltas belong to
 	lastError    string
 	offlineSince time.Time
 	unauthorized int
 }
 
-func newRelay(out *event.Writer, mode turn.Mode) *relay {
-	return &relay{out: out, begun: time.Now(), blocks: blocks{out: out, mode: mode, shown: map[string]bool{}}}
+func newRelay(t *source.Turn, loggedOut func() bool) *relay {
+	return &relay{turn: t, loggedOut: loggedOut, blocks: blocks{turn: t, shown: map[string]bool{}}}
 }
 
 // expect prepares for an attempt to resume a thread, or to start one.
@@ -49,7 +47,7 @@ func (r *relay) expect(thread string) {
 }
 
 func (r *relay) lost(thread string) {
-	r.out.Notice(event.Warning, "Codex can no longer resume thread "+thread+", so this is a new one")
+	r.turn.Out.Notice(event.Warning, "Codex can no longer resume thread "+thread+", so this is a new one")
 }
 
 // forward writes one of Codex's lines. An error means that the turn should stop.
@@ -72,20 +70,23 @@ func (r *relay) forward(e *event.Event) error {
 		r.lastError = e.Message
 	case e.Item != nil && e.Item.Type == event.AgentMessage:
 		r.tail.Poll()
+	case e.Delta != nil && e.Delta.ItemID != r.writing:
+		r.writing = e.Delta.ItemID
+		r.tail.Poll()
 	case e.Type == event.ItemCompleted:
 		r.blocks.streamed(e.Item)
 	case e.Type.Closes():
 		r.diagnostics()
-		r.closed = e.Type
 		r.tail.Poll()
+		var usage *event.Usage
 		if e.Usage != nil {
-			usage := r.tail.Usage(e.Usage.Tokens)
-			usage.ElapsedMS = max(time.Since(r.begun).Milliseconds(), 1)
-			r.out.Line(event.Encode(event.HmmUsage, usage))
+			usage = new(r.tail.Usage(e.Usage.Tokens))
 		}
+		r.turn.Close(e.Type, e.Raw, usage)
+		return r.turn.Out.Err()
 	}
-	r.out.Raw(e.Raw)
-	return errors.Join(r.out.Err(), giveUp)
+	r.turn.Out.Raw(e.Raw)
+	return errors.Join(r.turn.Out.Err(), giveUp)
 }
 
 // reconnecting cuts short the retries that cannot help.
@@ -109,31 +110,8 @@ func (r *relay) reconnecting(message string) error {
 // diagnostics passes on Codex's stderr, for --verbose.
 func (r *relay) diagnostics() {
 	for _, line := range r.stderr.Take() {
-		if r.closed == "" { // the closing event stays the last
-			r.out.Notice(event.Debug, line)
+		if !r.turn.Closed() { // the closing event stays the last
+			r.turn.Out.Notice(event.Debug, line)
 		}
 	}
-}
-
-// finish closes the turn if Codex has not, and returns the command's error.
-func (r *relay) finish(err error) error {
-	switch {
-	case r.closed == "":
-		message := err.Error()
-		if _, ok := errors.AsType[cli.Signal](err); ok || !cli.Reportable(err) {
-			message = "interrupted"
-		}
-		r.out.Line(event.FailedTurn(message))
-	case r.closed == event.TurnCompleted && err != nil:
-		r.out.Notice(event.Warning, err.Error())
-	case r.closed == event.TurnFailed && err == nil:
-		err = cli.Exit(cli.StatusFailed)
-	}
-	if r.out.Err() != nil {
-		return cli.WriteError(r.out.Err())
-	}
-	if err == nil {
-		return nil
-	}
-	return cli.Exit(cli.Status(err))
 }
