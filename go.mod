@@ -6,6 +6,7 @@ require (
 	github.com/alecthomas/kingpin/v2 v2.4.0
 	github.com/briandowns/spinner v1.23.2
 	github.com/clipperhouse/displaywidth v0.10.0
+	github.com/creack/pty v1.1.24
 	github.com/gofrs/flock v0.13.2
 	github.com/nyaosorg/go-readline-ny v1.16.2
 	github.com/olekukonko/tablewriter v1.1.5
