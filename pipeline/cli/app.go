@@ -17,9 +17,14 @@ type App struct {
 	// Prompt says that the operands are a person's words. The first of them ends
 	// the flags, so that `what does --danger do` is only a question.
 	Prompt bool
+	// Configure, if set, applies config files, below the variables and the flags.
+	// It gets the flags, spelled as --name=value, since one of them may name the file.
+	Configure func(flags []string) error
 
-	groups        []*Group
-	help, version bool
+	// Literal says that Parse found -- before the operands.
+	Literal bool
+
+	groups []*Group
 }
 
 // Group returns the flags under a heading of the help. Flags without a title are not shown: they
@@ -37,32 +42,39 @@ func (a *App) Group(title string) *Group {
 // After printing the help or the version to out, it returns Exit(0).
 func (a *App) Parse(args []string, out io.Writer) (operands []string, err error) {
 	g := a.Group("Help")
-	g.Bool(&a.help, "-h --help", "Show this help")
-	g.Bool(&a.version, "--version", "Show the version")
+	g.Bool(new(bool), "-h --help", "Show this help")
+	g.Bool(new(bool), "--version", "Show the version")
+
+	if a.Configure != nil {
+		a.addOpposites()
+	}
 
 	flags, operands, err := a.normalize(args)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if slices.Contains(flags, "--help") {
-		return nil, show(out, a.helpText())
+	case slices.Contains(flags, "--help"):
+		return nil, show(out, a.Help())
+	case slices.Contains(flags, "--version"):
+		return nil, show(out, a.Name+" "+Version+"\n")
+	case a.Configure != nil:
+		if err := a.Configure(flags); err != nil {
+			return nil, err
+		}
 	}
 	parser := kingpin.New(a.Name, "")
 	for _, group := range a.groups {
 		for _, f := range group.Flags {
-			if err := f.readEnv(); err != nil {
+			if err := a.readEnv(f); err != nil {
 				return nil, err
 			}
 			if f.Names[0] != "help" { // kingpin declares that one itself
-				parser.Flag(f.Names[0], f.Help).SetValue(flagValue{f})
+				parser.Flag(f.Names[0], f.Help).SetValue(flagValue{f, a})
 			}
 		}
 	}
 	if _, err := parser.Parse(flags); err != nil {
 		return nil, Usagef("%w", err)
-	}
-	if a.version {
-		return nil, show(out, a.Name+" "+Version+"\n")
 	}
 	return operands, nil
 }
@@ -77,7 +89,8 @@ func show(out io.Writer, text string) error {
 	return Exit(0)
 }
 
-func (a *App) helpText() string {
+// Help returns the text of --help.
+func (a *App) Help() string {
 	var b strings.Builder
 	b.WriteString(strings.TrimSpace(a.About) + "\n")
 	for _, g := range a.groups {
@@ -86,6 +99,9 @@ func (a *App) helpText() string {
 		}
 		fmt.Fprintf(&b, "\n%s:\n", g.Title)
 		for _, f := range g.Flags {
+			if f.Secret() {
+				continue
+			}
 			spec := "    "
 			if f.Short != 0 {
 				spec = fmt.Sprintf("-%c, ", f.Short)
@@ -94,6 +110,6 @@ func (a *App) helpText() string {
 			fmt.Fprintf(&b, "  %-26s %s\n", spec, f.Help)
 		}
 	}
-	fmt.Fprintf(&b, "\nThe manual: man %s\n", a.Name)
+	fmt.Fprintf(&b, "\nThe manual: man %s\n", strings.Fields(a.Name)[0])
 	return b.String()
 }

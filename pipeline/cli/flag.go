@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/xhit/go-str2duration/v2"
 )
 
 // Flag is one option. It is declared by a spec as the help shows it, such as
@@ -18,39 +20,49 @@ type Flag struct {
 	Value string // the placeholder; empty for a switch
 	Help  string
 
-	variable string
-	private  bool
-	set      func(string) error
-	values   func() []string // nil while the flag has its default
+	Choices []string // the only values, if they are few
+	List    bool     // it can be repeated
+	// Source is where the value came from: FromFlag, a variable or a file. It is empty for the default.
+	Source string
+
+	variable         string
+	private, setting bool
+	set              func(string) error
+	reset            func()
+	values           func() []string // nil while the flag has its default
+	current          func() []string
 }
 
-// Env makes a variable the flag's default.
+// FromFlag is the Source of a value from the command line.
+const FromFlag = "flag"
+
+// Env makes the flag a setting whose variable a stage reads too.
 func (f *Flag) Env(variable string) *Flag {
-	f.variable = variable
+	f.variable, f.setting = variable, true
 	return f
 }
 
 // Private hands the flag to a child in its variable, since anyone can read an argv.
 func (f *Flag) Private() { f.private = true }
 
-func (f *Flag) readEnv() error {
-	if value := os.Getenv(f.variable); value != "" {
-		if err := f.set(value); err != nil {
-			return Usagef("%s: %w", f.variable, err)
-		}
-	}
-	return nil
-}
-
 // flagValue presents a Flag to kingpin. Being cumulative lets the last of a
 // repeated flag win, so that an alias can be overridden.
-type flagValue struct{ *Flag }
+type flagValue struct {
+	*Flag
+	app *App
+}
 
 func (v flagValue) String() string     { return "" }
 func (v flagValue) IsCumulative() bool { return true }
 func (v flagValue) IsBoolFlag() bool   { return v.Value == "" }
 func (v flagValue) Set(s string) error {
-	if err := v.set(s); err != nil {
+	if v.Secret() {
+		return fmt.Errorf("--%s: anyone can read a command line; set %s, or %s in the config file", v.Names[0], v.Variable(), v.Key())
+	}
+	if v.List && v.Source != FromFlag {
+		v.reset()
+	}
+	if err := v.app.track(v.Flag, FromFlag, func() error { return v.set(s) }); err != nil {
 		return fmt.Errorf("--%s: %w", v.Names[0], err)
 	}
 	return nil
@@ -69,6 +81,9 @@ type Argv struct{ Args, Env []string }
 func Forward(groups ...*Group) (argv Argv) {
 	for _, g := range groups {
 		for _, f := range g.Flags {
+			if f.values() == nil && os.Getenv(f.variable) != "" { // or the child would undo an override
+				argv.Env = append(argv.Env, f.variable+"=")
+			}
 			for _, value := range f.values() {
 				switch {
 				case f.private:
@@ -107,12 +122,15 @@ func scalar[T comparable](g *Group, target *T, spec, help string, parse func(str
 		*target, err = parse(s)
 		return err
 	}
-	return g.add(spec, help, set, func() []string {
+	current := func() []string { return []string{fmt.Sprint(*target)} }
+	f := g.add(spec, help, set, func() []string {
 		if *target == initial {
 			return nil
 		}
-		return []string{fmt.Sprint(*target)}
+		return current()
 	})
+	f.current = current
+	return f
 }
 
 // Switch declares a flag without a value that sets *target. Of several
@@ -122,22 +140,35 @@ func Switch[T comparable](g *Group, target *T, value T, spec, help string) *Flag
 		*target = value
 		return nil
 	}
-	return g.add(spec, help, set, func() []string {
+	f := g.add(spec, help, set, func() []string {
 		if *target != value {
 			return nil
 		}
 		return []string{""}
 	})
+	initial := *target
+	f.reset = func() {
+		if *target == value {
+			*target = initial
+		}
+	}
+	return f
 }
 
 // Choice declares a flag whose value is one of a few words.
 func Choice[T ~string](g *Group, target *T, spec, help string, choices ...T) *Flag {
-	return scalar(g, target, spec, help, func(s string) (T, error) {
-		if !slices.Contains(choices, T(s)) {
-			return "", fmt.Errorf("%q is not one of %s", s, strings.Trim(fmt.Sprint(choices), "[]"))
+	var words []string
+	for _, choice := range choices {
+		words = append(words, string(choice))
+	}
+	f := scalar(g, target, spec, help, func(s string) (T, error) {
+		if !slices.Contains(words, s) {
+			return *target, fmt.Errorf("%q is not one of %s", s, strings.Join(words, ", "))
 		}
 		return T(s), nil
 	})
+	f.Choices = words
+	return f
 }
 
 // Bool declares a switch that turns *target on.
@@ -173,9 +204,9 @@ func (g *Group) Duration(target *time.Duration, spec, help string) *Flag {
 		if _, err := strconv.ParseFloat(s, 64); err == nil {
 			s += "s"
 		}
-		d, err := time.ParseDuration(s)
+		d, err := str2duration.ParseDuration(s)
 		if err != nil || d < 0 {
-			return 0, errors.New("expected a duration such as 30s or 5m")
+			return 0, errors.New("expected a duration such as 30s, 5m or 2d")
 		}
 		return d, nil
 	})
@@ -187,5 +218,7 @@ func (g *Group) Strings(target *[]string, spec, help string) *Flag {
 		*target = append(*target, s)
 		return nil
 	}
-	return g.add(spec, help, set, func() []string { return *target })
+	f := g.add(spec, help, set, func() []string { return *target })
+	f.List, f.current, f.reset = true, f.values, func() { *target = nil }
+	return f
 }

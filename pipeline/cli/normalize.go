@@ -15,6 +15,7 @@ func (a *App) normalize(args []string) (flags, operands []string, err error) {
 	for rest := args; len(rest) > 0; {
 		switch arg := rest[0]; {
 		case arg == "--":
+			a.Literal = len(operands) == 0
 			return flags, append(operands, rest[1:]...), nil
 		case a.looksLikeFlag(arg):
 			var spelled []string
@@ -37,13 +38,13 @@ func (a *App) looksLikeFlag(arg string) bool {
 	if len(arg) < 2 || arg[0] != '-' || isPhrase(name) {
 		return false
 	}
-	return !isPhrase(arg) || a.lookup(name) != nil || a.lookup(name[:min(2, len(name))]) != nil
+	return !isPhrase(arg) || a.Lookup(name) != nil || a.Lookup(name[:min(2, len(name))]) != nil
 }
 
 func isPhrase(s string) bool { return strings.ContainsFunc(s, unicode.IsSpace) }
 
-// lookup finds a flag by "--name" or "-n".
-func (a *App) lookup(name string) *Flag {
+// Lookup finds a flag by "--name" or "-n".
+func (a *App) Lookup(name string) *Flag {
 	long, isLong := strings.CutPrefix(name, "--")
 	for _, g := range a.groups {
 		for _, f := range g.Flags {
@@ -62,7 +63,7 @@ func (a *App) spell(arg string, rest []string) (flags, left []string, err error)
 		name, _, _ = strings.Cut(arg, "=")
 		attached = arg[len(name):]
 	}
-	f := a.lookup(name)
+	f := a.Lookup(name)
 	if f == nil {
 		return nil, nil, a.unknown(arg)
 	}
@@ -72,14 +73,14 @@ func (a *App) spell(arg string, rest []string) (flags, left []string, err error)
 		return []string{long}, rest, nil
 	case f.Value == "" && attached[0] == '=':
 		return nil, nil, Usagef("%s takes no value; give it alone or leave it out", name)
-	case f.Value == "" && a.lookup("-"+attached[:1]) == nil:
+	case f.Value == "" && a.Lookup("-"+attached[:1]) == nil:
 		return nil, nil, a.unknown(arg)
 	case f.Value == "": // a cluster, as in -nq
 		flags, left, err = a.spell("-"+attached, rest)
 		return append([]string{long}, flags...), left, err
 	case attached != "":
 		return []string{long + "=" + strings.TrimPrefix(attached, "=")}, rest, nil
-	case len(rest) == 0 || a.lookup(rest[0]) != nil:
+	case len(rest) == 0 || a.Lookup(rest[0]) != nil:
 		return nil, nil, Usagef("%s needs a value: %[1]s %s", name, f.Value)
 	default:
 		return []string{long + "=" + rest[0]}, rest[1:], nil
@@ -93,7 +94,7 @@ func (a *App) checkLateFlags(before, words []string) error {
 		return nil
 	}
 	name, _, _ := strings.Cut(words[1], "=")
-	if a.lookup(name) == nil {
+	if a.Lookup(name) == nil {
 		return nil
 	}
 	late, after := words[1:], words[1:]
@@ -111,16 +112,11 @@ func (a *App) checkLateFlags(before, words []string) error {
 
 func (a *App) unknown(arg string) error {
 	name, _, _ := strings.Cut(arg, "=")
-	best, bestDistance := "", min(3, len(name)/2)
-	for _, g := range a.groups {
-		for _, f := range g.Flags {
-			for _, known := range f.Names {
-				if d := distance(strings.TrimLeft(name, "-"), known); d < bestDistance {
-					best, bestDistance = known, d
-				}
-			}
-		}
+	var names []string
+	for _, f := range a.Flags() {
+		names = append(names, f.Names...)
 	}
+	best := Nearest(strings.TrimLeft(name, "-"), names)
 	switch {
 	case best != "":
 		return Usagef("unknown flag %s; did you mean --%s?", name, best)
@@ -129,6 +125,17 @@ func (a *App) unknown(arg string) error {
 	default:
 		return Usagef("unknown flag %s; see %s --help", name, a.Name)
 	}
+}
+
+// Nearest returns the one of known that word is probably a slip for, if any.
+func Nearest(word string, known []string) (best string) {
+	bestDistance := min(3, len(word)/2+1)
+	for _, candidate := range known {
+		if d := distance(word, candidate); d < bestDistance {
+			best, bestDistance = candidate, d
+		}
+	}
+	return best
 }
 
 // distance counts the single-letter edits between a and b.

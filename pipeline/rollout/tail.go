@@ -106,9 +106,16 @@ func (t *Tail) Poll() {
 	t.partial = text[whole:]
 }
 
-// Usage returns the turn's own share of a total that Codex reported for the thread.
-func (t *Tail) Usage(total event.Tokens) event.Usage {
-	usage := t.translator.context
+// Usage returns the turn's own share of the total that Codex reported for the
+// thread. With no report, as after a failure, it goes by the rollout, and is nil
+// if that shows nothing.
+func (t *Tail) Usage(reported *event.Usage) *event.Usage {
+	usage, total := t.translator.context, t.translator.total
+	if reported != nil {
+		total = reported.Tokens
+	} else if total == t.translator.before {
+		return nil
+	}
 	usage.Tokens, usage.WholeThread = total.Since(t.translator.before), t.blind
-	return usage
+	return &usage
 }

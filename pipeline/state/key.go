@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"hash/fnv"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -76,6 +77,14 @@ func Escape(text string) string {
 		return b.String()[:maxName-17] + "~" + digest(text)
 	}
 	return b.String()
+}
+
+// Unescape undoes Escape, for a text that was not too long.
+func Unescape(name string) string {
+	if text, err := url.PathUnescape(name); err == nil {
+		return text
+	}
+	return name
 }
 
 func digest(text string) string {

@@ -80,3 +80,15 @@ func (s Session) Lock(ctx context.Context, waiting func()) (unlock func(), err e
 		return nil, context.Cause(ctx)
 	}
 }
+
+// Detach makes every session that has one of these threads forget it.
+func Detach(threads map[string]bool) {
+	dir, _ := Path("sessions")
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		s := Session{file: filepath.Join(dir, entry.Name())}
+		if id, _ := s.Thread(); threads[id] {
+			_ = s.Reset() // a session that keeps it only continues Codex's copy
+		}
+	}
+}

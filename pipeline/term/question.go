@@ -23,7 +23,7 @@ func Open() (*os.File, error) {
 }
 
 // Question shows prompt on tty, and returns the line that is typed after it,
-// trimmed and in lower case. Keys that were typed before are discarded: they
+// trimmed. Keys that were typed before are discarded: they
 // were not meant as an answer.
 func Question(ctx context.Context, tty *os.File, prompt string) (string, error) {
 	fd := int(tty.Fd())
@@ -55,9 +55,15 @@ func Question(ctx context.Context, tty *os.File, prompt string) (string, error) 
 	}()
 	select {
 	case line := <-typed:
-		return strings.ToLower(strings.TrimSpace(line)), nil
+		return strings.TrimSpace(line), nil
 	case <-ctx.Done():
 		_, _ = tty.WriteString("\n")
 		return "", context.Cause(ctx)
 	}
+}
+
+// Confirm asks a question on tty to which only y or yes is a yes.
+func Confirm(ctx context.Context, tty *os.File, question string) (bool, error) {
+	typed, err := Question(ctx, tty, question+" [y/N] ")
+	return strings.EqualFold(typed, "y") || strings.EqualFold(typed, "yes"), err
 }

@@ -53,7 +53,12 @@ func firstUnsafe(s string) int {
 
 // SafeLine is Safe for a place that has room for one line, such as a table
 // cell: each run of white space becomes one space.
-func SafeLine(s string) string { return strings.Join(strings.Fields(Safe(s)), " ") }
+func SafeLine(s string) string {
+	if s = strings.TrimSpace(Safe(s)); strings.ContainsAny(s, "\n\t") || strings.Contains(s, "  ") {
+		return strings.Join(strings.Fields(s), " ")
+	}
+	return s
+}
 
 // Quote returns s as one word of a POSIX shell.
 func Quote(s string) string {

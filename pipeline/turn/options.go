@@ -96,7 +96,7 @@ func (o *Options) DeclareTurn(app *cli.App) *cli.Group {
 	g.Bool(&o.Ask, "--ask", "Ask me when the model needs more than that")
 	g.Strings(&o.AddDirs, "--add-dir DIR", "With --write, let it write in DIR too")
 	g.String(&o.Dir, "-C --cd DIR", "Work in DIR, not the current directory")
-	g.String(&o.Model, "-m --model MODEL", "Use this model")
+	g.String(&o.Model, "-m --model MODEL", "Use this model").Setting()
 	g.Strings(&o.Images, "-i --image FILE", "Attach an image")
 	g.String(&o.Instructions, "--instructions TEXT", "Replace the request for a brief answer").Env("HMM_INSTRUCTIONS").Private()
 	cli.Switch(g, &o.Instructions, "", "--no-instructions", "Leave that request out")
@@ -121,8 +121,8 @@ func (o *Options) DeclareRemote(app *cli.App) *cli.Group {
 // Declare adds the flags to g.
 func (o *RemoteOptions) Declare(g *cli.Group) {
 	o.Timeout = time.Minute
-	g.Strings(&o.Allow, "--remote-allow ENTRY", "Count another remote command as read-only")
-	g.Duration(&o.Timeout, "--remote-timeout TIME", "End a remote command after this long (1m)")
+	g.Strings(&o.Allow, "--remote-allow ENTRY", "Count another remote command as read-only").Setting()
+	g.Duration(&o.Timeout, "--remote-timeout TIME", "End a remote command after this long (1m)").Setting()
 }
 
 // DeclareInput adds the flags that are handled by whichever command reads the
@@ -131,19 +131,19 @@ func (o *Options) DeclareInput(app *cli.App) *cli.Group {
 	g := app.Group("Input")
 	g.String(&o.File, "-f --file FILE", "Read the prompt from FILE (- for stdin)")
 	g.Bool(&o.NoStdin, "-n --no-stdin", "Do not read stdin")
-	g.Duration(&o.Timeout, "--timeout DURATION", "Give up after this long, as in 30s or 5m")
+	g.Duration(&o.Timeout, "--timeout DURATION", "Give up after this long, as in 30s or 5m").Setting()
 	return g
 }
 
 // Declare adds the flags to app.
 func (o *CodexOptions) Declare(app *cli.App) *cli.Group {
 	g := app.Group("Passed to Codex")
-	g.String(&o.Profile, "-p --profile NAME", "Use a Codex profile")
+	g.String(&o.Profile, "-p --profile NAME", "Use a Codex profile").Setting()
 	g.Strings(&o.Config, "-c --config KEY=VALUE", "Override a Codex setting")
 	g.Strings(&o.Enable, "--enable FEATURE", "Turn a Codex feature on")
 	g.Strings(&o.Disable, "--disable FEATURE", "Turn a Codex feature off")
-	g.Bool(&o.OSS, "--oss", "Use a local open-source model")
-	g.String(&o.LocalProvider, "--local-provider NAME", "With --oss: ollama or lmstudio")
+	g.Bool(&o.OSS, "--oss", "Use a local open-source model").Setting()
+	g.String(&o.LocalProvider, "--local-provider NAME", "With --oss: ollama or lmstudio").Setting()
 	g.String(&o.OutputSchema, "--output-schema FILE", "Make the answer fit a JSON Schema")
 	g.Bool(&o.StrictConfig, "--strict-config", "Fail on unknown Codex settings")
 	g.Bool(&o.IgnoreUserConfig, "--ignore-user-config", "Do not load Codex's config.toml")

@@ -28,14 +28,14 @@ type Options struct {
 func (o *Options) Declare(app *cli.App) *cli.Group {
 	o.Color = term.Auto
 	g := app.Group("Output")
-	cli.Switch(g, &o.Detail, Quiet, "-q --quiet", "Print only the assistant's messages")
-	cli.Switch(g, &o.Detail, Verbose, "-v --verbose", "Add output, reasoning and Codex's diagnostics")
+	cli.Switch(g, &o.Detail, Quiet, "-q --quiet", "Print only the assistant's messages").Setting()
+	cli.Switch(g, &o.Detail, Verbose, "-v --verbose", "Add output, reasoning and Codex's diagnostics").Setting()
 	g.Bool(&o.Final, "--final", "Print only the last message of a turn")
 	g.Bool(&o.Code, "--code", "Print only the code blocks of that message")
 	g.Bool(&o.JSON, "--json", "Print Codex's JSON Lines unchanged")
-	cli.Choice(g, &o.Color, "--color WHEN", "auto, always or never", term.Auto, term.Always, term.Never)
+	cli.Choice(g, &o.Color, "--color WHEN", "auto, always or never", term.Auto, term.Always, term.Never).Setting()
 	cli.Switch(g, &o.Color, term.Never, "--no-color", "The same as --color never")
-	g.Bool(&o.NoSpinner, "--no-spinner", "Do not show the thinking indicator")
+	g.Bool(&o.NoSpinner, "--no-spinner", "Do not show the thinking indicator").Setting()
 	return g
 }
 

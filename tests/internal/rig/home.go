@@ -44,6 +44,8 @@ func (b Build) NewHome(codexDir string) (*Home, error) {
 	h.Env = []string{
 		"HOME=" + h.Home, "TMPDIR=" + filepath.Join(dir, "tmp"), "PATH=" + b.Bin + ":" + codexDir + ":" + os.Getenv("PATH"),
 		"LANG=C.UTF-8", "TERM=xterm", "SHELL=/bin/bash", "HMM_SESSION=test", "GORACE=atexit_sleep_ms=0 halt_on_error=1",
+		// Whatever a program would fetch from outside ends at our own server.
+		"HTTPS_PROXY=" + h.Model.URL, "HTTP_PROXY=" + h.Model.URL, "NO_PROXY=127.0.0.1,localhost",
 	}
 	return h, errors.Join(
 		os.Mkdir(h.Work, 0o755), os.Mkdir(filepath.Join(dir, "tmp"), 0o755), os.MkdirAll(filepath.Join(h.Home, ".codex"), 0o755),

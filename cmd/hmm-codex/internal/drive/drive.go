@@ -37,9 +37,17 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	app := cli.App{Name: "hmm-codex", About: about}
 	j.Declare(&app)
 	j.Codex.Declare(&app)
+	var open, examine bool
+	app.Group("").Bool(&open, "--open", "Open the thread in Codex's own interface")
+	app.Group("").Bool(&examine, "--doctor", "Check Codex, and print the findings")
 	words, err := app.Parse(args, std.Out)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case open:
+		return j.open()
+	case examine:
+		return codex.Examine(ctx, std.Out)
 	}
 	return j.Run(ctx, state.DefaultProvider, words, std, j.answer)
 }
@@ -59,6 +67,7 @@ func (j *job) answer(ctx context.Context) (err error) {
 		j.Out.Notice(event.Warning, j.plan.Warning)
 	}
 	j.relay = newRelay(&j.Turn, func() bool { return j.binary.LoggedOut(ctx) })
+	defer j.relay.account()
 
 	if j.Ask {
 		return j.withThread(ctx, j.stream)

@@ -78,15 +78,21 @@ func (r *relay) forward(e *event.Event) error {
 	case e.Type.Closes():
 		r.diagnostics()
 		r.tail.Poll()
-		var usage *event.Usage
-		if e.Usage != nil {
-			usage = new(r.tail.Usage(e.Usage.Tokens))
-		}
-		r.turn.Close(e.Type, e.Raw, usage)
+		r.turn.Close(e.Type, e.Raw, r.tail.Usage(e.Usage))
 		return r.turn.Out.Err()
 	}
 	r.turn.Out.Raw(e.Raw)
 	return errors.Join(r.turn.Out.Err(), giveUp)
+}
+
+// account reports what a turn used that Codex never closed.
+func (r *relay) account() {
+	if r.started && !r.turn.Closed() {
+		r.tail.Poll()
+		if usage := r.tail.Usage(nil); usage != nil {
+			r.turn.Out.Line(event.Encode(event.HmmUsage, usage))
+		}
+	}
 }
 
 // reconnecting cuts short the retries that cannot help.

@@ -78,16 +78,12 @@ func alignments(header ast.Node) (aligns []table.Align) {
 }
 
 // fold wraps a row's cells, and returns it as rows of one line each.
-func fold(r row, widths []int) (lines [][]string) {
+func fold(r row, widths []int) [][]string {
+	cells := make([][]string, len(r))
 	for i, cell := range r {
-		for at, text := range wrap(cell, widths[i], true) {
-			if at == len(lines) {
-				lines = append(lines, make([]string, len(widths)))
-			}
-			lines[at][i] = text
-		}
+		cells[i] = wrap(cell, widths[i], true)
 	}
-	return lines
+	return table.Stack(cells)
 }
 
 // records shows a table that cannot fit as one paragraph a row.

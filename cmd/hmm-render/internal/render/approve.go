@@ -46,7 +46,7 @@ func (r *renderer) question(ctx context.Context, q *event.Approval) (ask.Answer,
 
 	for prompt := string(*text.pending); ; prompt = "" {
 		typed, err := term.Question(ctx, tty, prompt+text.palette.Paint(term.Yellow, "[y]es, [N]o or [s]top:")+" ")
-		switch typed {
+		switch strings.ToLower(typed) {
 		case "y", "yes":
 			return ask.Yes, nil
 		case "s", "stop":

@@ -55,10 +55,7 @@ func (s *stats) finish(t *outcome) {
 }
 
 func (s *stats) print(out *os.File, palette term.Palette) error {
-	columns := []table.Column{{Title: "FILE", Align: table.Left}}
-	for _, title := range []string{"TURNS", "FAILED", "COMMANDS", "CMD-FAILED", "INPUT", "CACHED", "OUTPUT"} {
-		columns = append(columns, table.Column{Title: title, Align: table.Right})
-	}
+	columns := table.Columns("FILE", ">TURNS", ">FAILED", ">COMMANDS", ">CMD-FAILED", ">INPUT", ">CACHED", ">OUTPUT")
 	row := func(name string, numbers []int64) []string {
 		cells := []string{name}
 		for _, n := range numbers {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"hmm/cmd/hmm-session/internal/transcript"
@@ -50,19 +49,20 @@ func filter(ctx context.Context, key state.Key, in io.Reader, out io.Writer) err
 
 // recorder saves the id and the transcript of each turn in a stream.
 type recorder struct {
-	key    state.Key
-	thread string          // of the current turn; empty until it is named
-	lines  strings.Builder // not yet stored
-	err    error           // the first failure
+	key        state.Key
+	thread     string // of the current turn; empty until it is named
+	transcript transcript.Recorder
+	err        error // the first failure
 }
 
 func (r *recorder) record(events []event.Event) {
+	now := time.Now()
 	for i := range events {
 		e := &events[i]
 		switch {
 		case e.Type == event.HmmTurn:
 			r.store()
-			r.lines.Reset()
+			r.transcript.Drop() // a turn that got no thread
 			r.thread, r.key.Host, r.key.Provider = "", e.Turn.Host, e.Turn.Provider
 		case e.Type == event.ThreadStarted && validID(e.ThreadID) && e.ThreadID != r.thread:
 			r.store()
@@ -74,17 +74,16 @@ func (r *recorder) record(events []event.Event) {
 			r.fail(err)
 		}
 		// A stream that never names a thread must not pile up.
-		if r.thread != "" || r.lines.Len() < event.MaxLine/8 {
-			r.lines.WriteString(transcript.Line(e))
+		if r.thread != "" || e.Type == event.HmmTurn || r.transcript.Pending() < event.MaxLine/8 {
+			r.transcript.Add(e, now)
 		}
 	}
 	r.store()
 }
 
 func (r *recorder) store() {
-	if r.thread != "" && r.lines.Len() > 0 {
-		r.fail(transcript.Append(r.thread, r.lines.String()))
-		r.lines.Reset()
+	if r.thread != "" {
+		r.fail(r.transcript.Flush(r.thread))
 	}
 }
 

@@ -4,17 +4,13 @@ package session
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"os"
-	"strconv"
 	"strings"
+	"time"
 
 	"hmm/cmd/hmm-session/internal/transcript"
 	"hmm/pipeline/cli"
 	"hmm/pipeline/state"
-	"hmm/pipeline/table"
 	"hmm/pipeline/term"
 )
 
@@ -22,61 +18,102 @@ const about = `
 Usage: hmm-session [FLAG...] [COMMAND]
 
 With no command, copy events from stdin to stdout, saving their thread's id for
-this terminal and keeping a transcript.
+this terminal and keeping a transcript. An ID may be a unique prefix.
 
-Commands:
-  show       Print the thread's id, or nothing
-  reset      Forget the thread
-  save ID    Make ID the thread
-  path       Print the file that holds the id
-  list       List the conversations
-  log [ID]   Print a transcript, for hmm-render`
+This terminal's thread:
+  show             Print its id, or nothing
+  reset            Forget it
+  save ID          Make ID the thread
+  resume ID        The same for a stored conversation, under its host
+  path             Print the file that holds the id
+
+Stored conversations:
+  list             List them
+  search WORD...   Find the turns that hold all the words
+  log [ID]         Print a transcript, for hmm-render
+  locate [ID]      Print the file of a transcript
+  usage            Count tokens by day and model
+  delete ID...     Delete some
+  clear            Delete all, or those --older-than`
+
+// command is one run of hmm-session with operands.
+type command struct {
+	cli.Streams
+	key            state.Key
+	json, all, yes bool
+	color          term.ColorMode
+	olderThan      time.Duration
+
+	session state.Session
+	store   transcript.Store
+}
 
 // Run is the command.
 func Run(ctx context.Context, args []string, std cli.Streams) error {
-	var key state.Key
+	c := &command{Streams: std, color: term.Auto}
 	app := cli.App{Name: "hmm-session", About: about}
 	g := app.Group("Whose thread")
-	key.DeclareSession(g)
-	g.String(&key.Host, "--host HOST", "The one about this host")
-	g.String(&key.Provider, "--provider NAME", "The one with this provider")
+	c.key.DeclareSession(g)
+	g.String(&c.key.Host, "--host HOST", "The one about this host")
+	g.String(&c.key.Provider, "--provider NAME", "The one with this provider")
+	g = app.Group("Tables")
+	g.Bool(&c.json, "--json", "Print JSON Lines")
+	g.Bool(&c.all, "--all", "On a terminal, show more than the newest 20")
+	cli.Choice(g, &c.color, "--color WHEN", "auto, always or never", term.Auto, term.Always, term.Never)
+	g = app.Group("Deleting")
+	g.Duration(&c.olderThan, "--older-than AGE", "Clear only what is older, as in 30d")
+	g.Bool(&c.yes, "-y --yes", "Do not ask")
 	operands, err := app.Parse(args, std.Out)
-	if err != nil {
+	switch {
+	case err != nil:
+		return err
+	case len(operands) == 0 && term.IsTerminal(std.In):
+		return cli.Usagef("expected events on stdin, or a command; see hmm-session --help")
+	case len(operands) == 0:
+		return filter(ctx, c.key, std.In, std.Out)
+	}
+	if c.session, err = state.Open(c.key); err != nil {
 		return err
 	}
-	if len(operands) == 0 {
-		if term.IsTerminal(std.In) {
-			return cli.Usagef("expected events on stdin, or a command; see hmm-session --help")
-		}
-		return filter(ctx, key, std.In, std.Out)
+	if c.store, err = transcript.Open(); err != nil {
+		return err
 	}
+	return c.run(ctx, operands[0], operands[1:])
+}
 
-	session, err := state.Open(key)
-	if err != nil {
-		return err
+func (c *command) run(ctx context.Context, verb string, rest []string) error {
+	if c.olderThan != 0 && verb != "clear" {
+		return cli.Usagef("--older-than goes only with clear")
 	}
-	switch command, rest := operands[0], operands[1:]; {
-	case command == "show" && len(rest) == 0:
-		id, err := session.Thread()
+	switch n := len(rest); {
+	case verb == "show" && n == 0:
+		id, err := c.session.Thread()
 		if id == "" {
 			return err
 		}
-		return printLine(std.Out, id)
-	case command == "reset" && len(rest) == 0:
-		return session.Reset()
-	case command == "save" && len(rest) == 1:
-		if !validID(rest[0]) {
-			return cli.Usagef("%q is not a thread id", rest[0])
-		}
-		return session.Save(rest[0])
-	case command == "path" && len(rest) == 0:
-		return printLine(std.Out, session.Path())
-	case command == "list" && len(rest) == 0:
-		return list(ctx, std.Out)
-	case command == "log" && len(rest) <= 1:
-		return printLog(session, strings.Join(rest, ""), std.Out)
+		return c.print(id)
+	case verb == "reset" && n == 0:
+		return c.session.Reset()
+	case verb == "save" && n == 1 && validID(rest[0]):
+		return c.session.Save(rest[0])
+	case verb == "resume" && n == 1:
+		return c.resume(rest[0])
+	case verb == "path" && n == 0:
+		return c.print(c.session.Path())
+	case verb == "list" && n == 0:
+		return c.list()
+	case verb == "search" && strings.TrimSpace(strings.Join(rest, "")) != "":
+		return c.search(ctx, rest)
+	case (verb == "log" || verb == "locate") && n <= 1:
+		return c.log(strings.Join(rest, ""), verb == "locate")
+	case verb == "usage" && n == 0:
+		return c.usage()
+	case verb == "delete" && n > 0:
+		return c.delete(ctx, rest)
+	case verb == "clear" && n == 0:
+		return c.clear(ctx)
 	default:
-		return cli.Usagef("%s: expected show, reset, save ID, path, list or log [ID]", term.QuoteAll(operands...))
+		return cli.Usagef("cannot %s; see hmm-session --help for the commands and their operands", term.QuoteAll(append([]string{verb}, rest...)...))
 	}
 }
 
@@ -85,44 +122,7 @@ func validID(id string) bool {
 	return id != "" && len(id) <= 128 && id[0] != '-' && !strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
-func printLine(out io.Writer, line string) error {
-	_, err := io.WriteString(out, term.Safe(line)+"\n")
-	return cli.WriteError(err)
-}
-
-func list(ctx context.Context, out *os.File) error {
-	all, err := transcript.List(ctx)
-	if err != nil {
-		return err
-	}
-	rows := make([][]string, len(all))
-	for i, s := range all {
-		rows[i] = []string{s.Thread, term.Age(s.Last), s.Host, strconv.Itoa(s.Turns), strconv.FormatInt(s.Tokens, 10), s.Prompt}
-	}
-	return table.Print(out, term.Auto.Palette(out), []table.Column{
-		{Title: "ID", Align: table.Left}, {Title: "AGE", Align: table.Right}, {Title: "HOST", Align: table.Left},
-		{Title: "TURNS", Align: table.Right}, {Title: "TOKENS", Align: table.Right}, {Title: "PROMPT", Align: table.Left},
-	}, rows)
-}
-
-func printLog(session state.Session, id string, out io.Writer) (err error) {
-	if id == "" {
-		if id, err = session.Thread(); err != nil {
-			return err
-		}
-	}
-	if id == "" {
-		return errors.New("no active thread; give an id from `hmm-session list`")
-	}
-	path, err := transcript.Path(id)
-	if err != nil {
-		return err
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("no transcript of %s (%w); see `hmm-session list`", id, cli.Reason(err))
-	}
-	defer f.Close()
-	_, err = io.Copy(out, f)
+func (c *command) print(line string) error {
+	_, err := io.WriteString(c.Out, term.Safe(line)+"\n")
 	return cli.WriteError(err)
 }

@@ -5,46 +5,38 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"hmm/cmd/hmm/internal/compose"
 	"hmm/pipeline/cli"
 	"hmm/pipeline/state"
 	"hmm/pipeline/term"
 	"hmm/pipeline/turn"
-	"hmm/pipeline/view"
 )
-
-const about = `
-Usage: hmm [FLAG...] [--] [WORD...]
-
-Ask Codex from the shell. The conversation goes on in this terminal.
-
-  hmm "make this directory a tarball"    a turn is read-only
-  hmm --write "now do it"                unless you say otherwise
-  git diff | hmm explain                 stdin goes with the words
-  hmm                                    compose a longer prompt`
 
 // call is one run of hmm.
 type call struct {
 	cli.Streams
-	turn  turn.Options
-	view  view.Options
-	key   state.Key
-	words []string
-
-	fresh, show, dryRun, noStream bool
-
-	// The flags, by the stage that they are handed to.
-	inputFlags, sessionFlags, renderFlags *cli.Group
-	agentFlags, codexFlags                *cli.Group
-	sourceFlags                           []*cli.Group
+	options
 }
 
 // Run is the command.
 func Run(ctx context.Context, args []string, std cli.Streams) error {
 	c := &call{Streams: std}
-	if err := c.parse(args); err != nil {
+	if err := c.parse(args, std.Out); err != nil {
+		return err
+	}
+	builtin, isBuiltin := c.builtin()
+	switch {
+	case c.configErr != nil && !builtin.anyConfig:
+		return c.configErr
+	case isBuiltin && c.dryRun:
+		return cli.Usagef("--dry-run shows a turn, and %s is none", c.words[0])
+	case isBuiltin:
+		return builtin.run(c, ctx, c.words[1:])
+	case c.chore() != nil:
+		return c.chore()(ctx)
+	}
+	if err := c.userCommand(ctx); err != nil {
 		return err
 	}
 	switch {
@@ -52,8 +44,13 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 		return c.describe()
 	case c.show:
 		return c.showThread()
+	default:
+		return c.converse(ctx)
 	}
+}
 
+// converse reads the prompt, and asks it.
+func (c *call) converse(ctx context.Context) error {
 	if len(c.words) == 0 && c.turn.File == "" && !c.turn.NoStdin && !c.fresh && term.IsTerminal(c.In) {
 		text, err := compose.Read(ctx, c.view.Color)
 		if err != nil {
@@ -79,41 +76,6 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	return c.ask(ctx, prompt)
 }
 
-func (c *call) parse(args []string) (err error) {
-	app := cli.App{Name: "hmm", About: about, Prompt: true}
-	thread := app.Group("Thread")
-	thread.Bool(&c.fresh, "--new --reset", "Forget this terminal's thread first")
-	thread.Bool(&c.show, "--show", "Print the id of this terminal's thread")
-	c.sessionFlags = &cli.Group{}
-	c.key.DeclareSession(c.sessionFlags)
-	thread.Flags = append(thread.Flags, c.sessionFlags.Flags...)
-	turnFlags := c.turn.DeclareTurn(&app)
-	c.inputFlags = c.turn.DeclareInput(&app)
-	c.renderFlags = c.view.Declare(&app)
-	c.renderFlags = new(*c.renderFlags)
-	app.Group("Output").Bool(&c.noStream, "--no-stream", "Show an answer only when it is whole")
-	c.sourceFlags = []*cli.Group{turnFlags, {}, c.turn.DeclareRemote(&app)}
-	c.turn.DeclareWanted(c.sourceFlags[1])
-	c.agentFlags, c.codexFlags = c.turn.Agent.Declare(&app), c.turn.Codex.Declare(&app)
-	app.Group("Help").Bool(&c.dryRun, "--dry-run", "Print the pipeline, and run nothing")
-
-	if c.words, err = app.Parse(args, c.Out); err != nil {
-		return err
-	}
-	if c.show && (len(c.words) > 0 || c.turn.File != "") {
-		return cli.Usagef("--show takes no prompt")
-	}
-	c.turn.WantCode, c.key.Host, c.key.Provider = c.view.Code, c.turn.Host, c.turn.Agent.Owner()
-	if given := cli.Forward(c.codexFlags).Args; c.turn.Agent.Direct() && len(given) > 0 {
-		return cli.Usagef("%s is an option of Codex, and the provider is %s", given[0], c.turn.Agent.Provider)
-	}
-	c.turn.Once = c.turn.Once || os.Getenv(turn.NestedVariable) != ""
-	if err := c.view.Check(); err != nil {
-		return err
-	}
-	return c.turn.Check()
-}
-
 func (c *call) say(message string) { fmt.Fprintln(c.Err, "hmm:", term.Safe(message)) }
 
 func (c *call) print(line string) error {
@@ -132,19 +94,27 @@ func (c *call) forget() error {
 	return nil
 }
 
+// thread returns the id of this terminal's thread, which is empty if it has none.
+func (c *call) thread() (id string, err error) {
+	session, err := state.Open(c.key)
+	if err == nil {
+		id, err = session.Thread()
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read the thread: %w", err)
+	}
+	return id, nil
+}
+
 func (c *call) showThread() error {
 	if c.fresh {
 		if err := c.forget(); err != nil {
 			return err
 		}
 	}
-	session, err := state.Open(c.key)
+	id, err := c.thread()
 	if err != nil {
 		return err
-	}
-	id, err := session.Thread()
-	if err != nil {
-		return fmt.Errorf("cannot read the thread: %w", err)
 	}
 	if id == "" {
 		id = "(no active thread)"

@@ -126,12 +126,7 @@ func (c *call) describe() error {
 		return err
 	}
 	filter := p.session.Command()
-	if c.key.Host != "" {
-		p.session.Args = append(p.session.Args, "--host="+c.key.Host)
-	}
-	if c.turn.Agent.Direct() {
-		p.session.Args = append(p.session.Args, "--provider="+c.key.Provider)
-	}
+	p.session.Argv = c.keyArgs()
 	session := p.session.Command()
 	if c.turn.Ask {
 		c.say("only hmm can carry your answers to --ask; in a pipe built by hand, each is no")

@@ -25,9 +25,9 @@ const help = " Type or paste your prompt. Enter adds a line. Ctrl-D sends. Ctrl-
 // Read shows the box on the terminal, and returns what was typed. Cancelling
 // it is an interrupt.
 func Read(ctx context.Context, color term.ColorMode) (string, error) {
-	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	tty, err := term.Open()
 	if err != nil {
-		return "", fmt.Errorf("cannot compose without a terminal (%w); give words or --file FILE", cli.Reason(err))
+		return "", fmt.Errorf("%w; give words or --file FILE", err)
 	}
 	modes, err := rawterm.MakeRaw(int(tty.Fd()))
 	if err != nil {
