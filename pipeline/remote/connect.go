@@ -26,7 +26,7 @@ const Started = "hmm-remote-started"
 const connectLimit = 30 * time.Second
 
 // Shell returns the ssh that starts sh on host through a control socket. The
-// login shell sees only the word sh, so whichever it is, it reads no command.
+// login shell sees only `exec sh`, so whichever it is, it reads no command.
 func Shell(ctx context.Context, host, socket string, master bool) *exec.Cmd {
 	args := []string{"-T", "-S", strings.ReplaceAll(socket, "%", "%%")}
 	role := "ControlMaster=no"
@@ -39,7 +39,7 @@ func Shell(ctx context.Context, host, socket string, master bool) *exec.Cmd {
 	} {
 		args = append(args, "-o", option)
 	}
-	cmd := exec.CommandContext(ctx, "ssh", append(args, "--", host, "sh")...)
+	cmd := exec.CommandContext(ctx, "ssh", append(args, "--", host, "exec sh")...)
 	// BatchMode does not reach the ssh of a jump host. With no terminal, that cannot prompt either.
 	cmd.Env, cmd.SysProcAttr = append(os.Environ(), "SSH_ASKPASS_REQUIRE=never"), &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }

@@ -30,6 +30,9 @@ var (
 
 func (t *Translator) call(payload gjson.Result) {
 	c := &call{id: payload.Get("call_id").Str, tool: payload.Get("name").Str, input: payload.Get("input").Str}
+	if strings.HasPrefix(payload.Get("namespace").Str, "mcp__") {
+		return // it has an account of its own, and may be named like a tool below
+	}
 	arguments := gjson.Parse(payload.Get("arguments").Str)
 	switch c.tool {
 	case "exec_command", "shell_command", "shell", "sh":

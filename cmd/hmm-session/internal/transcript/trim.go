@@ -2,10 +2,10 @@ package transcript
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
+	"hmm/pipeline/clip"
 	"hmm/pipeline/event"
 )
 
@@ -27,11 +27,11 @@ func stored(e *event.Event) string {
 	switch e.Item.Type {
 	case event.CommandExecution:
 		if output := gjson.Get(line, "item.aggregated_output"); len(output.Str) > maxStored {
-			return replace(line, output, quote(shorten(output.Str)))
+			return replace(line, output, quote(clip.Text(output.Str, maxStored)))
 		}
 	case event.MCPToolCall:
 		if result := gjson.Get(line, "item.result"); len(result.Raw) > maxStored {
-			text := quote(shorten(event.JoinText(result.Get("content"))))
+			text := quote(clip.Text(event.JoinText(result.Get("content")), maxStored))
 			return replace(line, result, `{"content":[{"type":"text","text":`+text+`}],"structured_content":null}`)
 		}
 	}
@@ -42,19 +42,4 @@ func quote(text string) string { return string(gjson.AppendJSONString(nil, text)
 
 func replace(line string, value gjson.Result, with string) string {
 	return line[:value.Index] + with + line[value.Index+len(value.Raw):]
-}
-
-// shorten keeps the start and the end of text.
-func shorten(text string) string {
-	if len(text) <= maxStored {
-		return text
-	}
-	head, tail := maxStored/2, len(text)-maxStored/2
-	for head > 0 && !utf8.RuneStart(text[head]) {
-		head--
-	}
-	for tail < len(text) && !utf8.RuneStart(text[tail]) {
-		tail++
-	}
-	return text[:head] + "\n[… not stored …]\n" + text[tail:]
 }
