@@ -47,6 +47,15 @@ func EndGroup(group int) {
 	waitGone(family, grace/3)
 }
 
+// JoinParent moves an MCP server of a turn into the process group of its
+// client. Codex 0.177 waits two seconds for a server's own group to empty,
+// which it cannot do, since Codex has not reaped the server yet.
+func JoinParent() {
+	if group, err := syscall.Getpgid(syscall.Getppid()); err == nil {
+		_ = syscall.Setpgid(0, group)
+	}
+}
+
 func (p Process) is(other Process) bool { return p.PID == other.PID && p.Start == other.Start }
 
 func (p Process) running() bool {

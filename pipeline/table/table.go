@@ -189,7 +189,8 @@ func Lines(aligns []Align, rows [][]string) []string {
 	_ = t.Render()
 	var lines []string
 	for line := range strings.Lines(b.String()) {
-		lines = append(lines, strings.TrimRight(line, " \n"))
+		// tablewriter resets the style of a painted cell once more, after its padding.
+		lines = append(lines, strings.TrimRight(strings.TrimSuffix(line, "  \x1b[0m\n"), " \n"))
 	}
 	return lines
 }

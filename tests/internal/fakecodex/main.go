@@ -5,6 +5,7 @@
 //	stdout, stderr   what to print instead
 //	status           the exit status
 //	version          what --version prints
+//	slow             pause before each line
 //	hang             do not exit after printing
 package main
 
@@ -70,7 +71,13 @@ func main() {
 		thread = args[at+1]
 	}
 	fmt.Fprint(os.Stderr, order("stderr", ""))
-	fmt.Print(order("stdout", fmt.Sprintf(turn, thread)))
+	slow := order("slow", "no") != "no"
+	for line := range strings.Lines(order("stdout", fmt.Sprintf(turn, thread))) {
+		if slow {
+			time.Sleep(25 * time.Millisecond)
+		}
+		fmt.Print(line)
+	}
 	if order("hang", "no") != "no" {
 		time.Sleep(time.Minute)
 	}

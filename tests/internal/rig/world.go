@@ -20,6 +20,8 @@ const patience = 90 * time.Second
 type World struct {
 	*Home
 	T testing.TB
+	// Patience is how long a script may run.
+	Patience time.Duration
 }
 
 // Faked returns a world with the fake codex, whose folder is work/fake.
@@ -48,7 +50,7 @@ func (b Build) world(t testing.TB, codexDir string) *World {
 		t.Fatal(err)
 	}
 	t.Cleanup(home.Close)
-	return &World{home, t}
+	return &World{home, t, patience}
 }
 
 // Path resolves a name against the working folder, or with ~/ the home folder.
@@ -104,7 +106,7 @@ type Job struct {
 // Start runs a bash script, with pipefail, in a session with no terminal.
 func (w *World) Start(script string) *Job {
 	w.T.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), w.Patience)
 	w.T.Cleanup(cancel)
 	j := &Job{Cmd: exec.CommandContext(ctx, "bash", "-o", "pipefail", "-c", script), t: w.T}
 	j.Dir, j.Env, j.Stdout, j.Stderr = w.Work, w.Env, &j.stdout, &j.stderr

@@ -10,6 +10,7 @@ import (
 	"hmm/pipeline/ask"
 	"hmm/pipeline/cli"
 	"hmm/pipeline/event"
+	"hmm/pipeline/proc"
 	"hmm/pipeline/remote"
 	"hmm/pipeline/shell"
 	"hmm/pipeline/turn"
@@ -64,6 +65,8 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 		}
 		defer conn.Close()
 		s.socket = conn.Socket
+	} else {
+		proc.JoinParent()
 	}
 
 	tools := mcp.NewServer(&mcp.Implementation{Name: "hmm-remote", Version: cli.Version}, nil)

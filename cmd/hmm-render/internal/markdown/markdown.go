@@ -29,7 +29,7 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 // means no wrapping. They are safe, and no style runs past the end of one.
 func Render(text string, width int) []string {
 	text = term.Safe(text)
-	if tooIntricate(text) {
+	if len(text) > maxSize || tooIntricate(text) {
 		return strings.Split(strings.TrimRight(text, "\n"), "\n")
 	}
 	w := writer{source: []byte(text), width: width}
