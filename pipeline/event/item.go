@@ -1,7 +1,5 @@
 package event
 
-import "github.com/tidwall/gjson"
-
 // ItemType is the "type" of an item.
 type ItemType string
 
@@ -39,9 +37,10 @@ type Item struct {
 	// Text is the message, reasoning, warning, command or query, the arguments
 	// of an MCP call, or the prompt given to another agent.
 	Text string
-	// Output is what a command or tool printed, or why it failed. For a command
-	// that went well it is read only on demand: see Event.Output.
-	Output string
+	// Output is what a command or tool printed, or why it failed. Parse leaves a
+	// command's undecoded, so read it with WholeOutput or OutputTail.
+	Output    string
+	undecoded string
 
 	Exited   bool // whether there is an exit code; it can be null
 	ExitCode int
@@ -73,10 +72,19 @@ func (it *Item) Succeeded() bool {
 	return it.Status != Failed && it.Status != Declined
 }
 
-// Output returns what the event's command or tool printed.
-func (e *Event) Output() string {
-	if e.Item.Output == "" && e.Item.Type == CommandExecution {
-		return gjson.Get(e.Raw, "item.aggregated_output").Str
+// WholeOutput returns what the command or tool printed.
+func (it *Item) WholeOutput() string { return it.Output + decode(it.undecoded) }
+
+// OutputTail returns an end of the output that has at least its last few lines
+// that are not empty.
+func (it *Item) OutputTail(lines int) string {
+	quoted := it.undecoded
+	for at := len(quoted) - 3; at > 0 && quoted[0] == '"'; at-- {
+		if quoted[at] == '\\' && quoted[at+1] == 'n' && quoted[at+2] != '\\' && quoted[at+2] != '"' && !escaped(quoted, at) {
+			if lines--; lines == 0 {
+				return decode(`"` + quoted[at+2:])
+			}
+		}
 	}
-	return e.Item.Output
+	return it.WholeOutput()
 }

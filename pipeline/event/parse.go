@@ -26,14 +26,24 @@ func Parse(line string) Event {
 	if text[0] != '{' || !valid(text) {
 		return e
 	}
-	kind := gjson.Get(text, "type").Str
+	var kind, item string
+	for key, value := range members(text) {
+		if key == "type" {
+			kind = decode(value)
+		} else if key == "item" {
+			item = value
+		}
+		if kind != "" && (item != "" || !strings.HasPrefix(kind, "item.")) {
+			break
+		}
+	}
 	if kind == "" || kind[0] == ' ' {
 		return e
 	}
 
 	switch e.Type = Type(kind); e.Type {
 	case ItemStarted, ItemUpdated, ItemCompleted:
-		e.Item = parseItem(text, e.Type == ItemCompleted)
+		e.Item = parseItem(item)
 	case ThreadStarted:
 		e.ThreadID = gjson.Get(text, "thread_id").Str
 	case TurnCompleted:
@@ -100,48 +110,50 @@ func parseTurn(line gjson.Result) *Turn {
 	}
 }
 
-// parseItem asks for each field by its whole path. Taking the item as a value
-// first would walk over a command's output once more.
-func parseItem(text string, completed bool) *Item {
-	get := func(path string) gjson.Result { return gjson.Get(text, path) }
-	it := &Item{ID: get("item.id").Str, Type: ItemType(get("item.type").Str)}
-	switch it.Type {
-	case AgentMessage, Reasoning:
-		it.Text = get("item.text").Str
-	case ItemWarning:
-		it.Text = get("item.message").Str
-	case WebSearch:
-		it.Text = get("item.query").Str
-	case CommandExecution:
-		it.Text = get("item.command").Str
-		if !completed {
-			break
+// decode returns the text of a JSON string, and nothing for any other value.
+func decode(value string) string {
+	if len(value) >= 2 && value[0] == '"' && strings.IndexByte(value, '\\') < 0 {
+		return value[1 : len(value)-1]
+	}
+	return gjson.Parse(value).Str
+}
+
+func parseItem(object string) *Item {
+	it := &Item{}
+	for key, value := range members(object) {
+		switch key {
+		case "id":
+			it.ID = decode(value)
+		case "type":
+			it.Type = ItemType(decode(value))
+		case "status":
+			it.Status = Status(decode(value))
+		case "text", "message", "query", "command", "prompt":
+			it.Text = decode(value)
+		case "arguments":
+			it.Text = gjson.Parse(value).String()
+		case "server":
+			it.Server = decode(value)
+		case "tool":
+			it.Tool = decode(value)
+		case "aggregated_output":
+			it.undecoded = value
+		case "exit_code":
+			code := gjson.Parse(value)
+			it.Exited, it.ExitCode = code.Type == gjson.Number, int(code.Int())
+		case "result":
+			it.Output += JoinText(gjson.Get(value, "content"))
+		case "error":
+			it.Output += gjson.Get(value, "message").Str
+		case "changes":
+			for _, c := range gjson.Parse(value).Array() {
+				it.Changes = append(it.Changes, Change{c.Get("path").Str, c.Get("kind").Str})
+			}
+		case "items":
+			for _, s := range gjson.Parse(value).Array() {
+				it.Steps = append(it.Steps, Step{s.Get("text").Str, s.Get("completed").Bool()})
+			}
 		}
-		code := get("item.exit_code")
-		it.Exited, it.ExitCode = code.Type == gjson.Number, int(code.Int())
-		if !it.Exited {
-			it.Status = Status(get("item.status").Str)
-		}
-		if !it.Succeeded() {
-			it.Output = get("item.aggregated_output").Str
-		}
-	case FileChange:
-		it.Status = Status(get("item.status").Str)
-		for _, c := range get("item.changes").Array() {
-			it.Changes = append(it.Changes, Change{c.Get("path").Str, c.Get("kind").Str})
-		}
-	case TodoList:
-		for _, s := range get("item.items").Array() {
-			it.Steps = append(it.Steps, Step{s.Get("text").Str, s.Get("completed").Bool()})
-		}
-	case MCPToolCall:
-		it.Status, it.Server, it.Tool = Status(get("item.status").Str), get("item.server").Str, get("item.tool").Str
-		it.Text = get("item.arguments").String()
-		if it.Output = get("item.error.message").Str; it.Output == "" {
-			it.Output = JoinText(get("item.result.content"))
-		}
-	case CollabToolCall:
-		it.Status, it.Tool, it.Text = Status(get("item.status").Str), get("item.tool").Str, get("item.prompt").Str
 	}
 	return it
 }

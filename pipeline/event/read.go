@@ -1,7 +1,6 @@
 package event
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -99,12 +98,13 @@ type splitter struct {
 }
 
 func (s *splitter) consume(r io.Reader, decoder transform.Transformer) {
-	var text bytes.Buffer
+	var text strings.Builder
 	decoding := transform.NewWriter(&text, decoder)
 	buffer := make([]byte, readSize)
 	for s.ctx.Err() == nil {
 		n, err := r.Read(buffer)
-		// Neither the decoders nor a bytes.Buffer can fail.
+		text.Grow(n)
+		// Neither the decoders nor a strings.Builder can fail.
 		_, _ = decoding.Write(buffer[:n])
 		if err != nil {
 			_ = decoding.Close()

@@ -121,7 +121,8 @@ func TestAnItemSurvivesEncoding(t *testing.T) {
 		{Type: TodoList, Steps: []Step{{"a", true}}},
 		{Type: MCPToolCall, Status: Failed, Server: "s", Tool: "t", Text: `{"a":1}`, Output: "why"},
 	} {
-		if got := Parse(EncodeItem(ItemCompleted, &it)).Item; !reflect.DeepEqual(*got, it) {
+		got := Parse(EncodeItem(ItemCompleted, &it)).Item
+		if got.Output, got.undecoded = got.WholeOutput(), ""; !reflect.DeepEqual(*got, it) {
 			t.Errorf("got %+v, want %+v", *got, it)
 		}
 	}
@@ -141,6 +142,35 @@ func FuzzStream(f *testing.F) {
 		}
 		if copied.String() != text {
 			t.Fatalf("got %q", copied.String())
+		}
+	})
+}
+
+// members agrees with the standard library on any valid object.
+func FuzzMembers(f *testing.F) {
+	f.Add(`{ "a" : "b\\\\", "c":[1,{"d":"}\""}] ,"e":null,"f":{},"g":-1e3 }`)
+	f.Fuzz(func(t *testing.T, object string) {
+		var want map[string]json.RawMessage
+		if object = strings.TrimSpace(object); json.Unmarshal([]byte(object), &want) != nil || want == nil {
+			return
+		}
+		got := map[string]json.RawMessage{}
+		for key, value := range members(object) {
+			_ = json.Unmarshal([]byte(`"`+key+`"`), &key)
+			got[key] = json.RawMessage(value)
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func FuzzOutputTail(f *testing.F) {
+	f.Add("a\nb\\n\nc\n\"d\n\n\n")
+	f.Fuzz(func(t *testing.T, output string) {
+		it := Parse(EncodeItem(ItemCompleted, &Item{Type: CommandExecution, Output: output})).Item
+		if whole, tail := it.WholeOutput(), it.OutputTail(2); tail != whole && (!strings.HasSuffix(whole, "\n"+tail) || !strings.Contains(strings.TrimRight(tail, "\n"), "\n")) {
+			t.Fatalf("got %q", tail)
 		}
 	})
 }

@@ -17,8 +17,8 @@ type blocks struct {
 
 // streamed takes an item that Codex did give an event for.
 func (b *blocks) streamed(it *event.Item) {
-	if denial := rollout.Denial(it.Output); denial != "" && !it.Succeeded() {
-		b.shown[strings.Clone(denial)] = true
+	if !it.Succeeded() {
+		b.shown[strings.Clone(rollout.Denial(it.WholeOutput()))] = true
 	}
 }
 

@@ -81,8 +81,10 @@ func (w *writer) spans(to []span, parent ast.Node, s style) []span {
 			to = w.spans(to, n, s|italic)
 		case *ast.Strong:
 			to = w.spans(to, n, s|strong)
-		case *extast.Strikethrough:
+		case *extast.Strikethrough: // the marks stay for terminals that cannot strike
+			add("~~", faint)
 			to = w.spans(to, n, s|struck)
+			add("~~", faint)
 		default:
 			to = w.spans(to, n, s)
 		}

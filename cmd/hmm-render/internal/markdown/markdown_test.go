@@ -20,7 +20,7 @@ func TestLayout(t *testing.T) {
 		width      int
 		text, want string
 	}{
-		{"marks go, line breaks stay", 0, "# Title\n*a* **b** ~~c~~ `d`\ne \\* &amp;", "Title\n\na b c d\ne * &"},
+		{"marks go, line breaks stay", 0, "# Title\n*a* **b** ~~c~~ `d`\ne \\* &amp;", "Title\n\na b ~~c~~ d\ne * &"},
 		{"prose wraps by cells", 12, "東京 東京 東京 one two three", "東京 東京\n東京 one two\nthree"},
 		{"unspaced scripts wrap too", 12, "はいはいはいはいはい", "はいはいはい\nはいはい"},
 		{"inline code and URLs stay whole", 12, "run `tar -czf a.tgz .` or https://example.com/a/b", "run\ntar -czf a.tgz .\nor\nhttps://example.com/a/b"},

@@ -27,7 +27,7 @@ func (p *printer) item(e *event.Event) {
 		if e.Type == event.ItemStarted {
 			p.start(it)
 		} else if done {
-			p.result(e)
+			p.result(it)
 		}
 	case event.TodoList:
 		p.checklist(it.Steps)
@@ -95,8 +95,7 @@ func (p *printer) start(it *event.Item) {
 	p.running, p.newest = append(p.running, it), it.ID
 }
 
-func (p *printer) result(e *event.Event) {
-	it := e.Item
+func (p *printer) result(it *event.Item) {
 	at := slices.IndexFunc(p.running, func(other *event.Item) bool { return other.ID == it.ID })
 	if at < 0 {
 		p.start(it)
@@ -117,11 +116,11 @@ func (p *printer) result(e *event.Event) {
 		p.verdict(term.Red, "fail ", it, " failed")
 	}
 	if p.detail == view.Verbose {
-		if output := e.Output(); strings.TrimSpace(output) != "" {
+		if output := it.WholeOutput(); strings.TrimSpace(output) != "" {
 			p.out.block(term.Dim, "  ", output)
 		}
 	} else if !it.Succeeded() {
-		p.tail(it.Output)
+		p.tail(it.OutputTail(tailLines))
 	}
 }
 
@@ -182,7 +181,7 @@ func (p *printer) changes(it *event.Item) {
 	}
 	if !it.Succeeded() {
 		p.out.line(term.Red, "fail patch ", string(it.Status))
-		p.tail(it.Output)
+		p.tail(it.OutputTail(tailLines))
 	}
 }
 
