@@ -50,7 +50,7 @@ func TestEveryFlagAndSettingIsInItsManual(t *testing.T) {
 	programs, _ := os.ReadDir(build.Bin)
 	for _, program := range programs {
 		page := manual(t, program.Name()+".1")
-		for _, flag := range regexp.MustCompile(`(?m)(?:^ +|, )-(-[a-z-]+)`).FindAllStringSubmatch(w.Run(program.Name()+" --help").Stdout, -1) {
+		for _, flag := range regexp.MustCompile(`(?m)(?:  |, )-(-[a-z-]+)`).FindAllStringSubmatch(w.Run(program.Name()+" --help").Stdout, -1) {
 			if !regexp.MustCompile(`Fl ` + flag[1] + `\s`).MatchString(page) {
 				t.Errorf("%s(1) lacks -%s", program.Name(), flag[1])
 			}

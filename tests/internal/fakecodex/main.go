@@ -79,7 +79,7 @@ func main() {
 		fmt.Print(line)
 	}
 	if order("hang", "no") != "no" {
-		time.Sleep(time.Minute)
+		time.Sleep(5 * time.Minute)
 	}
 	status, _ := strconv.Atoi(strings.TrimSpace(order("status", "0")))
 	os.Exit(status)

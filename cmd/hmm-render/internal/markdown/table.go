@@ -7,6 +7,7 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 	extast "github.com/yuin/goldmark/v2/extension/ast"
 
+	"hmm/cmd/hmm-render/internal/grid"
 	"hmm/pipeline/table"
 	"hmm/pipeline/term"
 )
@@ -35,7 +36,7 @@ func (w *writer) table(t *extast.Table) {
 			natural[i] = max(natural[i], cells, 1)
 		}
 	}
-	widths := table.Fit(natural, w.room())
+	widths := grid.Fit(natural, w.room())
 	for i := range widths {
 		if widths[i] < min(natural[i], minColumn) && len(rows) > 1 {
 			w.records(rows[0], rows[1:])
@@ -43,16 +44,16 @@ func (w *writer) table(t *extast.Table) {
 		}
 	}
 
-	grid := fold(rows[0], widths)
+	lines := fold(rows[0], widths)
 	rule := make([]string, len(widths))
 	for i, width := range widths {
 		rule[i] = faint.paint(strings.Repeat("─", width))
 	}
-	grid = append(grid, rule)
+	lines = append(lines, rule)
 	for _, r := range rows[1:] {
-		grid = append(grid, fold(r, widths)...)
+		lines = append(lines, fold(r, widths)...)
 	}
-	for _, line := range table.Lines(alignments(header), grid) {
+	for _, line := range grid.Lines(alignments(header), lines) {
 		w.line(line)
 	}
 }
@@ -83,7 +84,7 @@ func fold(r row, widths []int) [][]string {
 	for i, cell := range r {
 		cells[i] = wrap(cell, widths[i], true)
 	}
-	return table.Stack(cells)
+	return grid.Stack(cells)
 }
 
 // records shows a table that cannot fit as one paragraph a row.

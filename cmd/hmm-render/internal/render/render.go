@@ -63,9 +63,14 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	options.Declare(&app).Bool(&wantStats, "--stats", "Print a table of turns, commands and tokens")
 	var answerFD int
 	app.Group("").Int(&answerFD, "--answer-fd N", "Write the person's answers to this descriptor")
+	var wantTable bool
+	app.Group("").Bool(&wantTable, "--table", "Align another stage's tab-separated report")
 	files, err := app.Parse(args, std.Out)
 	if err != nil {
 		return err
+	}
+	if wantTable {
+		return align(std, options.Color.Palette(std.Out))
 	}
 	if err := options.Check(); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"hmm/cmd/hmm-session/internal/transcript"
@@ -16,18 +17,22 @@ import (
 const drainLimit = 2500 * time.Millisecond
 
 // filter copies in to out, and records each batch before it passes it on.
-func filter(ctx context.Context, key state.Key, in io.Reader, out io.Writer) error {
+func filter(ctx context.Context, key state.Key, in io.Reader, out *os.File) error {
+	read, cancel := cli.WhileRead(context.WithoutCancel(ctx), out)
+	defer cancel()
 	w, r := event.NewWriter(out), recorder{key: key}
 	batches := event.Stream(context.WithoutCancel(ctx), in)
-	signalled, giveUp := ctx.Done(), (<-chan time.Time)(nil)
+	unread, signalled, giveUp := read.Done(), ctx.Done(), (<-chan time.Time)(nil)
 	warned := false
 	for {
 		var batch event.Batch
 		more := false
 		select {
 		case <-signalled: // Ctrl-C must not lose an id that is on its way
-			signalled, giveUp = nil, time.After(drainLimit)
+			unread, signalled, giveUp = nil, nil, time.After(drainLimit)
 			continue
+		case <-unread:
+			return context.Cause(read)
 		case <-giveUp:
 		case batch, more = <-batches:
 		}
