@@ -2,6 +2,7 @@ package event
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 	"time"
 
@@ -139,8 +140,10 @@ func parseItem(object string) *Item {
 		case "aggregated_output":
 			it.undecoded = value
 		case "exit_code":
-			code := gjson.Parse(value)
-			it.Exited, it.ExitCode = code.Type == gjson.Number, int(code.Int())
+			if value != "null" {
+				code, err := strconv.Atoi(gjson.Parse(value).String())
+				it.Exited, it.ExitCode = err == nil, code
+			}
 		case "result":
 			it.Output += JoinText(gjson.Get(value, "content"))
 		case "error":

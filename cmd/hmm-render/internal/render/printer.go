@@ -155,7 +155,7 @@ func (p *printer) finish(t *outcome) {
 // describe returns the footer. It leaves out what the stream does not tell.
 func describe(u *event.Usage) string {
 	var parts []string
-	if u.Total() > 0 {
+	if u.Input > 0 { // every turn reads something, so zero is a count that is missing
 		total := " total"
 		if u.WholeThread {
 			total = " in the whole thread"
