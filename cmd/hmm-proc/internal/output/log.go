@@ -1,13 +1,15 @@
 // Package output keeps the newest output of a process, and finds lines in it.
 //
-// Output is stored in the pieces in which it was read, and split into lines only
-// for a reader. That is what lets a log keep up with a child that floods it.
+// Output is copied to a ring in the pieces in which it was read, and split into
+// lines only for a reader. That lets a log keep up with a child that floods it.
 package output
 
 import (
+	"bytes"
 	"crypto/rand"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,7 +20,7 @@ import (
 const (
 	// Capacity is how many bytes a log holds, with its bookkeeping.
 	Capacity  = 2 << 20
-	chunkCost = 80
+	chunkCost = 96
 )
 
 // chunk is one or more entries. Only the last can lack its newline.
@@ -26,12 +28,13 @@ type chunk struct {
 	first  int64 // the cursor of the first entry
 	stream api.Stream
 	time   int64
-	text   string
+	size   int
+	text   string // filled in for a reader
 	// head is how the first line began, if that went out in an earlier entry.
 	head string
 }
 
-func (c chunk) cost() int { return len(c.text) + len(c.head) + chunkCost }
+func (c chunk) cost() int { return c.size + len(c.head) + chunkCost }
 
 // line is an entry as it was read.
 type line struct {
@@ -57,7 +60,9 @@ type Log struct {
 	ID string
 
 	mu      sync.Mutex
-	chunks  []chunk // never changed in place, so a copy of the slice can be read unlocked
+	ring    []byte // grows to Capacity
+	end     int    // where in ring the next byte goes
+	chunks  []chunk
 	size    int
 	last    int64
 	watches map[*watch]struct{}
@@ -70,15 +75,27 @@ func New() *Log {
 }
 
 // Note adds a line of the supervisor's own.
-func (l *Log) Note(text string) { l.add(api.System, strings.ReplaceAll(text, "\n", " ")+"\n", "") }
+func (l *Log) Note(text string) {
+	text = strings.ReplaceAll(text[:min(len(text), maxEntry-1)], "\n", " ")
+	l.add(api.System, []byte(text+"\n"), "")
+}
 
-func (l *Log) add(stream api.Stream, text, head string) {
-	count := int64(strings.Count(text[:len(text)-1], "\n") + 1)
+func (l *Log) add(stream api.Stream, data []byte, head string) {
+	count := int64(bytes.Count(data[:len(data)-1], []byte("\n")) + 1)
 	l.mu.Lock()
-	c := chunk{l.last + 1, stream, time.Now().UnixNano(), text, head}
+	c := chunk{first: l.last + 1, stream: stream, time: time.Now().UnixNano(), size: len(data), head: head}
 	l.chunks, l.size, l.last = append(l.chunks, c), l.size+c.cost(), l.last+count
 	for l.size > Capacity {
 		l.chunks, l.size = l.chunks[1:], l.size-l.chunks[0].cost()
+	}
+	for rest := data; len(rest) > 0; {
+		n := min(len(rest), Capacity-l.end)
+		if len(l.ring) < Capacity {
+			l.ring = append(l.ring, rest[:n]...)
+		} else {
+			copy(l.ring[l.end:], rest[:n])
+		}
+		l.end, rest = (l.end+n)%Capacity, rest[n:]
 	}
 	if l.grown != nil {
 		close(l.grown)
@@ -91,10 +108,29 @@ func (l *Log) add(stream api.Stream, text, head string) {
 	l.mu.Unlock()
 	// Trying them here holds the child back, so no flood can push a match out unseen.
 	for _, w := range watches {
+		if c.text == "" {
+			c.text = string(data)
+		}
 		if w.try(c) {
 			l.forget(w)
 		}
 	}
+}
+
+// since copies out the chunks that have entries after cursor. The caller holds the lock.
+func (l *Log) since(cursor int64) []chunk {
+	from, size := len(l.chunks), 0
+	for next := l.last + 1; from > 0 && next > cursor+1; next = l.chunks[from].first {
+		from--
+		size += l.chunks[from].size
+	}
+	wrapped := max(0, size-l.end)
+	text := string(l.ring[len(l.ring)-wrapped:]) + string(l.ring[l.end-size+wrapped:l.end])
+	chunks := slices.Clone(l.chunks[from:])
+	for i, c := range chunks {
+		chunks[i].text, text = text[:c.size], text[c.size:]
+	}
+	return chunks
 }
 
 // Last returns the cursor of the newest entry.
@@ -131,7 +167,7 @@ func (l *Log) Watch(pattern *regexp.Regexp, after int64) (found <-chan api.Entry
 	earlier := &watch{pattern, after, make(chan api.Entry, 1)}
 	l.mu.Lock()
 	l.watches[w] = struct{}{}
-	chunks := l.chunks
+	chunks := l.since(after)
 	l.mu.Unlock()
 	for _, c := range chunks {
 		if earlier.try(c) {

@@ -28,19 +28,18 @@ func (l *Log) Pump(stream api.Stream, f *os.File) {
 		held += n
 		lingered := errors.Is(err, os.ErrDeadlineExceeded)
 		ended := err != nil && !lingered
-		end := bytes.LastIndexByte(buffer[:held], '\n') + 1
+		end := wholeLines(buffer[:held])
 		if ended {
 			end = held
 		} else if end == 0 && (lingered || held == len(buffer)) {
 			end = wholeRunes(buffer[:held])
 		}
 		if end > 0 {
-			text := string(buffer[:end])
-			l.add(stream, text, head)
-			if text[end-1] == '\n' {
+			l.add(stream, buffer[:end], head)
+			if buffer[end-1] == '\n' {
 				head = ""
 			} else {
-				head += text[max(0, end-maxHead):]
+				head += string(buffer[max(0, end-maxHead):end])
 				head = head[max(0, len(head)-maxHead):]
 			}
 			held = copy(buffer, buffer[end:held])
@@ -56,6 +55,18 @@ func (l *Log) Pump(stream api.Stream, f *os.File) {
 			lingering = true
 		}
 	}
+}
+
+// wholeLines returns the length of data up to its last newline. It goes back by
+// blocks, since only the forward search is vectorised.
+func wholeLines(data []byte) int {
+	const block = 1024
+	for end := len(data); end > 0; end -= block {
+		if bytes.IndexByte(data[max(0, end-block):end], '\n') >= 0 {
+			return bytes.LastIndexByte(data[:end], '\n') + 1
+		}
+	}
+	return 0
 }
 
 // wholeRunes returns the length of data without a character that is cut short at its end.

@@ -26,17 +26,18 @@ func (l *Log) Read(q api.Query) (*api.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.mu.Lock()
-	chunks, page := l.chunks, &api.Page{SessionID: l.ID, Next: l.last, Entries: []api.Entry{}}
-	l.mu.Unlock()
-	var after int64
-	if q.After != nil && len(chunks) > 0 {
+	var after, from int64
+	if q.After != nil {
 		after = *q.After
-		page.Dropped = max(0, chunks[0].first-1-after)
 	}
-	// Context can come from a match before the cursor.
-	for q.Context == 0 && len(chunks) > 1 && chunks[1].first <= after+1 {
-		chunks = chunks[1:]
+	if q.Context == 0 { // else a match before the cursor can have context after it
+		from = after
+	}
+	l.mu.Lock()
+	chunks, page := l.since(from), &api.Page{SessionID: l.ID, Next: l.last, Entries: []api.Entry{}}
+	l.mu.Unlock()
+	if q.After != nil && len(chunks) > 0 {
+		page.Dropped = max(0, chunks[0].first-1-after)
 	}
 
 	size := 0
