@@ -82,6 +82,9 @@ func (s *Supervisor) attend(p *process, l *launch, def api.Definition, env []str
 	drained, exited := spun(pumps.Wait), spun(func() { _ = cmd.Wait() })
 	select {
 	case <-exited:
+		s.mu.Lock()
+		p.state = api.Stopping
+		s.mu.Unlock()
 	case <-l.stop:
 	}
 	// What a crashed leader leaves behind would hold its port against the next launch.

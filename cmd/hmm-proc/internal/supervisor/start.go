@@ -117,8 +117,14 @@ func (s *Supervisor) ensure(r api.Request, st *step) *process {
 		st.result = api.Result{Name: st.Name, Outcome: api.Drift, Message: "it was removed or replaced meanwhile"}
 		return nil
 	}
-	for ; p != nil && (p.state == api.Stopping || r.Op == api.Restart && p.state.Alive()); p = s.processes[k] {
-		s.halt(p)
+	for ; p != nil && p.state.Alive(); p = s.processes[k] {
+		if r.Op == api.Restart {
+			s.halt(p)
+		} else if p.state == api.Stopping {
+			s.outwait(p.launch)
+		} else {
+			break
+		}
 	}
 	if p != nil && r.Op == api.Restart {
 		outcome = api.Restarted

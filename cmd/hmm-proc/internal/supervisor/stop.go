@@ -35,17 +35,21 @@ func (s *Supervisor) halt(p *process) (wasActive bool) {
 			s.finish(p, l)
 		}(p.def.Grace)
 		fallthrough
-	case api.Running:
-		p.state = api.Stopping
-		close(l.stop)
-		fallthrough
-	case api.Stopping:
-		s.mu.Unlock()
-		<-l.done
-		s.mu.Lock()
+	case api.Running, api.Stopping:
+		if p.state = api.Stopping; !isClosed(l.stop) {
+			close(l.stop)
+		}
+		s.outwait(l)
 		return true
 	}
 	return false
+}
+
+// outwait gives up the lock until a launch is done.
+func (s *Supervisor) outwait(l *launch) {
+	s.mu.Unlock()
+	<-l.done
+	s.mu.Lock()
 }
 
 // haltAll stops processes side by side, but each before those that it comes after.
