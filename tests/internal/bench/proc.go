@@ -3,16 +3,11 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/creack/pty"
-
-	"hmm/tests/internal/rig"
 )
 
 func init() { suites["proc"] = procSuite }
@@ -40,32 +35,20 @@ func procSuite(b *bench) {
 	b.compare(h, row{"`run`, then `wait` for its line", "`run`, then `status`", 0, 50},
 		shell("hmm-proc run -d a -- sh -c 'echo go' && hmm-proc wait a -m go"), shell("hmm-proc run -d b -- sh -c 'echo go' && hmm-proc status"))
 
-	manifest := "version: 1\nprocesses:\n"
+	manifest := []byte("version: 1\nprocesses:\n")
 	for i := range 100 {
-		manifest += fmt.Sprintf("  p%d: {argv: [sh, -c, 'echo go; exec sleep 3600'], ready: {match: go}}\n", i)
+		manifest = fmt.Appendf(manifest, "  p%d: {argv: [sh, -c, 'echo go; exec sleep 3600'], ready: {match: go}}\n", i)
 	}
-	check(os.WriteFile(filepath.Join(h.Work, "hum.yaml"), []byte(manifest), 0o644))
+	check(os.WriteFile(filepath.Join(h.Work, "hum.yaml"), manifest, 0o644))
 	timed(h, hmmProc("up"))
 	timed(h, hmmProc("remove", "anchor", "flood", "a", "b"))
 	b.compare(h, row{"`hmm-proc status`, 100 processes", "an empty Go program", 10, 300}, hmmProc("status"), command{b.empty})
-	onTerminal(b, h, hmmProc("status"))
-	idle(daemon)
-}
-
-// onTerminal times the aligned table, which a pipe does not get.
-func onTerminal(b *bench, h *rig.Home, c command) {
-	screen, terminal, err := pty.Open()
-	check(err)
-	defer screen.Close()
-	defer terminal.Close()
-	go func() { _, _ = io.Copy(io.Discard, screen) }()
 	times := interleave(300, func() time.Duration {
-		cmd, start := prepare(h, c), time.Now()
-		cmd.Stdout = terminal
-		check(cmd.Run())
-		return time.Since(start)
+		_, ended := onTerminal(h, hmmProc("status"), "")
+		return ended
 	}, func() time.Duration { return timed(h, command{b.empty}) })
 	report(row{"The same on a terminal", "an empty Go program", 10, 300}, times[0], times[1], 0)
+	idle(daemon)
 }
 
 // highWater returns the peak memory of a process that is running. Only Linux tells.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,7 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	if len(args) > 0 && args[0] == daemon.Verb {
 		return daemon.Run(ctx, args[1:], std)
 	}
+	debug.SetGCPercent(400) // most calls are then over before the first collection
 	c := &call{std: std}
 	err := c.run(ctx, args)
 	if !cli.Reportable(err) || ctx.Err() != nil {

@@ -4,6 +4,7 @@ package group
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"syscall"
 	"time"
@@ -83,7 +84,7 @@ func (g Group) Signal(sig syscall.Signal) error {
 // End sends TERM, and KILL to what is left after grace or once hurry is closed.
 // It reports whether it came to that. A close of exited only makes it look sooner.
 func (g Group) End(grace time.Duration, exited, hurry <-chan struct{}) (killed bool) {
-	if g.Signal(syscall.SIGTERM) == syscall.ESRCH {
+	if errors.Is(g.Signal(syscall.SIGTERM), syscall.ESRCH) {
 		return false
 	}
 	g.watched = true              // from here on it is never out of sight for long

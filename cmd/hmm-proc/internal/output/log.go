@@ -169,11 +169,9 @@ func (l *Log) Watch(pattern *regexp.Regexp, after int64) (found <-chan api.Entry
 	l.watches[w] = struct{}{}
 	chunks := l.since(after)
 	l.mu.Unlock()
-	for _, c := range chunks {
-		if earlier.try(c) {
-			l.forget(w)
-			return earlier.found, func() {}
-		}
+	if slices.ContainsFunc(chunks, earlier.try) {
+		l.forget(w)
+		return earlier.found, func() {}
 	}
 	return w.found, func() { l.forget(w) }
 }

@@ -13,6 +13,8 @@ import (
 const (
 	// maxEntry is where a line with no end in sight is cut.
 	maxEntry = 64 << 10
+	// firstBuffer is all that a quiet process needs. It doubles up to maxEntry.
+	firstBuffer = maxEntry / 64
 	// linger is how long the start of a line waits for its end. A prompt never gets one.
 	linger = 25 * time.Millisecond
 	// maxHead is how far back a match can reach into the earlier entries of its line.
@@ -22,10 +24,12 @@ const (
 // Pump adds all that comes from f to the log, and closes f.
 func (l *Log) Pump(stream api.Stream, f *os.File) {
 	defer f.Close()
-	buffer, held, head, lingering := make([]byte, maxEntry), 0, "", false
+	buffer, held, head, lingering := make([]byte, firstBuffer), 0, "", false
 	for {
 		n, err := f.Read(buffer[held:])
-		held += n
+		if held += n; held == len(buffer) && held < maxEntry {
+			buffer = append(buffer, make([]byte, held)...)
+		}
 		lingered := errors.Is(err, os.ErrDeadlineExceeded)
 		ended := err != nil && !lingered
 		end := wholeLines(buffer[:held])

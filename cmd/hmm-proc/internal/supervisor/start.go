@@ -117,13 +117,11 @@ func (s *Supervisor) ensure(r api.Request, st *step) *process {
 		st.result = api.Result{Name: st.Name, Outcome: api.Drift, Message: "it was removed or replaced meanwhile"}
 		return nil
 	}
-	for ; p != nil && p.state.Alive(); p = s.processes[k] {
+	for ; p != nil && (p.state == api.Stopping || r.Op == api.Restart && p.state.Alive()); p = s.processes[k] {
 		if r.Op == api.Restart {
 			s.halt(p)
-		} else if p.state == api.Stopping {
-			s.outwait(p.launch)
 		} else {
-			break
+			s.outwait(p.launch)
 		}
 	}
 	if p != nil && r.Op == api.Restart {
