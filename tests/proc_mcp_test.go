@@ -17,17 +17,20 @@ import (
 	"hmm/pipeline/ask"
 	"hmm/pipeline/event"
 	"hmm/pipeline/proc"
+	"hmm/pipeline/term"
 	"hmm/tests/internal/rig"
 )
 
 type procClient struct {
 	*mcp.ClientSession
-	t   testing.TB
-	cmd *exec.Cmd
+	t testing.TB
 }
 
 func connectProc(w *rig.World, flags ...string) procClient {
-	cmd := exec.Command(filepath.Join(build.Bin, "hmm-proc"), append([]string{"mcp"}, flags...)...)
+	return connectProcBy(w, exec.Command(filepath.Join(build.Bin, "hmm-proc"), append([]string{"mcp"}, flags...)...))
+}
+
+func connectProcBy(w *rig.World, cmd *exec.Cmd) procClient {
 	cmd.Dir, cmd.Env = "/", w.Env
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
 		Connect(context.Background(), &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Minute}, nil)
@@ -35,7 +38,7 @@ func connectProc(w *rig.World, flags ...string) procClient {
 		w.T.Fatal(err)
 	}
 	w.T.Cleanup(func() { _ = session.Close() })
-	return procClient{session, w.T, cmd}
+	return procClient{session, w.T}
 }
 
 // call checks that a tool's text has want, and whether it is an error.
@@ -101,6 +104,18 @@ func TestProcServesThirteenToolsToAnyClient(t *testing.T) {
 	c.gives("events", root+`,"names":["a"]`, "sent SIGHUP")
 	c.gives("down", root, "not_running")
 	c.gives("remove", a, "removed")
+}
+
+func TestProcServesThroughSSHAndItsProcessesOutliveTheLogin(t *testing.T) {
+	w := procWorld(t, procEcho)
+	host := w.Host("/bin/sh")
+	c := connectProcBy(w, exec.Command("ssh", "-F", host.Config, "-T", "-o", "BatchMode=yes", "box",
+		term.QuoteAll("env", "HOME="+w.Home.Home, filepath.Join(build.Bin, "hmm-proc"), "mcp")))
+	c.gives("up", `"project_root":`+strconv.Quote(w.Work), `"readiness":"ready"`)
+	if err := c.Close(); err != nil {
+		t.Errorf("the login did not end well: %v", err)
+	}
+	w.Run(`hmm-proc list`).Prints("a\trunning")
 }
 
 func TestProcGuardsATurn(t *testing.T) {
