@@ -211,20 +211,32 @@ func TestProcServerLeavesInMidCallAndTheDaemonStays(t *testing.T) {
 }
 
 func TestProcLetsTheRealCodexReadACrash(t *testing.T) {
-	onEachCodex(t, func(_ *testing.T, w *rig.World, version string) {
+	onEachCodexWay(t, func(_ *testing.T, w *rig.World, _ string) {
+		w.Run(`hmm hi`).Check(!strings.Contains(w.Model.Last().Body.Raw, "mcp__proc"), "no tools where there is no manifest")
 		withProc(w, `  api: {argv: [sh, -c, 'echo "panic: port $((40+2)) is taken" >&2; exit 2'], ready: {match: listening}}`)
-		w.Try(`hmm-proc up`).Exits(3)
-		hmm, namespace := `hmm -c 'mcp_servers.proc={command="hmm-proc", args=["mcp", "--turn=read-only", "--project=`+w.Work+
-			`"], required=true, default_tools_approval_mode="approve", omit_tools_from=["deferred"]}' `, "mcp__proc/"
-		if version == rig.OldCodex {
-			namespace = "mcp__proc__/"
-		}
-		r := w.Run(hmm + `'why? [[call ` + namespace + `logs {"name":"api","stream":"stderr"}]] [[call ` + namespace + `restart {"name":"api"}]]'`)
+		w.Try(`hmm /proc up`).Exits(3)
+		namespace := "mcp__proc" + namespaceEnd(w) + "/"
+		r := w.Run(`hmm --write 'why? [[call ` + namespace + `logs {"name":"api","stream":"stderr"}]] [[call ` + namespace + `restart {"name":"api"}]]'`).
+			Prints("> mcp: proc.restart").Prints("hmm --ask")
 		body := w.Model.Last().Body
 		r.Check(strings.Contains(body.Get("input").Raw, "panic: port 42 is taken"), "the log in "+body.Get("input|@reverse|2").Raw)
 		r.Check(strings.Contains(body.Get("input").Raw, "hmm /proc restart api"), "the refusal")
 		r.Check(strings.Contains(body.Get("tools").Raw, "also after it has crashed"), "the tool on offer")
 	})
+}
+
+func TestProcStartsOnAYesAndOutlivesTheTurn(t *testing.T) {
+	t.Parallel()
+	w := withProc(build.Real(t, rig.NewCodex), `  a: {argv: [sleep, 600]}`)
+	w.Write("prompt", `[[call mcp__proc/start {"name":"a"}]] [[run sleep 30]]`)
+	term := w.Terminal(100, 30)
+	term.Enter("hmm --ask -f prompt")
+	term.Await("a: sleep 600")
+	answer(term, 1, "y")
+	term.Await("-lc 'sleep 30'")
+	term.Press("C-c")
+	term.AwaitPrompt()
+	w.Run(`hmm --json /proc list`).Prints(`"running"`)
 }
 
 func TestProcCannotBeStartedFromInsideASandbox(t *testing.T) {

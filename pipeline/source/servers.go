@@ -6,6 +6,7 @@ import (
 	"hmm/pipeline"
 	"hmm/pipeline/ask"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/project"
 	"hmm/pipeline/remote"
 	"hmm/pipeline/shell"
 )
@@ -41,6 +42,14 @@ func (t *Turn) withServers(ctx context.Context, answer func(context.Context) err
 			args = append(args, "--remote-allow="+entry)
 		}
 		t.Servers = append(t.Servers, Server{remote.ServerName, stage.Path, args, []string{"SSH_AUTH_SOCK"}})
+	}
+
+	// The project's processes are this machine's, and would mislead a turn about a host.
+	if t.Host == "" && project.UsesProc(t.Workspace) {
+		if stage, err := pipeline.Find("hmm-proc", cli.Argv{}); err == nil {
+			t.Servers = append(t.Servers, Server{"proc", stage.Path, []string{"mcp", "--project=" + t.Workspace},
+				[]string{"HMM_STATE_DIR", "XDG_STATE_HOME", "USER", "LOGNAME", "TMPDIR"}})
+		}
 	}
 
 	common := []string{"--turn=" + string(t.Mode)}

@@ -11,6 +11,7 @@ import (
 	"hmm/cmd/hmm-proc/internal/ops"
 	"hmm/cmd/hmm-proc/internal/tools"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/proc"
 	"hmm/pipeline/project"
 	"hmm/pipeline/turn"
 )
@@ -133,6 +134,9 @@ func (c *call) mcp(ctx context.Context, _ api.Op) (err error) {
 		if c.guard.Project, err = project.Find(c.ProjectRoot); err != nil {
 			return cli.Usagef("--project %s: %v", c.ProjectRoot, cli.Reason(err))
 		}
+	}
+	if c.guard.Mode != "" {
+		proc.JoinParent()
 	}
 	return tools.Serve(ctx, c.guard, c.std)
 }
