@@ -1,5 +1,7 @@
 package event
 
+import "strings"
+
 // ItemType is the "type" of an item.
 type ItemType string
 
@@ -70,6 +72,15 @@ func (it *Item) Succeeded() bool {
 		return it.Exited && it.ExitCode == 0
 	}
 	return it.Status != Failed && it.Status != Declined
+}
+
+// Changed lists the files of a patch on one line.
+func (it *Item) Changed() string {
+	changes := make([]string, len(it.Changes))
+	for i, c := range it.Changes {
+		changes[i] = c.Kind + " " + c.Path
+	}
+	return strings.Join(changes, ", ")
 }
 
 // WholeOutput returns what the command or tool printed.

@@ -34,11 +34,7 @@ func (b *blocks) recorded(e *event.Event) {
 	}
 	lines := []string{e.Item.Text}
 	if e.Item.Type == event.FileChange {
-		var changes []string
-		for _, c := range e.Item.Changes {
-			changes = append(changes, c.Kind+" "+c.Path)
-		}
-		lines[0] = strings.Join(changes, ", ")
+		lines[0] = e.Item.Changed()
 	} else if !b.shown[denial] {
 		lines = append(lines, ruleReason(denial))
 	}

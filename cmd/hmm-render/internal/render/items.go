@@ -23,7 +23,7 @@ const (
 func (p *printer) item(e *event.Event) {
 	it, done := e.Item, e.Type == event.ItemCompleted
 	switch it.Type {
-	case event.CommandExecution, event.MCPToolCall, event.CollabToolCall:
+	case event.CommandExecution, event.MCPToolCall, event.CollabToolCall, event.FileChange:
 		if e.Type == event.ItemStarted {
 			p.start(it)
 		} else if done {
@@ -31,10 +31,6 @@ func (p *printer) item(e *event.Event) {
 		}
 	case event.TodoList:
 		p.checklist(it.Steps)
-	case event.FileChange:
-		if done {
-			p.changes(it)
-		}
 	case event.WebSearch:
 		if done {
 			p.begin(activity)
@@ -68,6 +64,8 @@ func (p *printer) call(it *event.Item) (kind, what string) {
 		kind, what = "mcp", it.Server+"."+it.Tool
 	case event.CollabToolCall:
 		kind, what = "agent", it.Tool
+	case event.FileChange:
+		return "patch", it.Changed()
 	default:
 		return "shell", it.Text
 	}
@@ -88,7 +86,12 @@ func (p *printer) start(it *event.Item) {
 		kind = cmp.Or(p.host, it.Server)
 	}
 	p.begin(activity)
-	p.out.block(term.Dim, "> "+kind+": ", what)
+	if it.Type != event.FileChange {
+		p.out.block(term.Dim, "> "+kind+": ", what)
+	}
+	for _, c := range it.Changes {
+		p.out.block(term.Dim, "> file: ", c.Kind+" "+c.Path)
+	}
 	if len(p.running) == maxRunning {
 		p.abandon()
 	}
@@ -104,6 +107,7 @@ func (p *printer) result(it *event.Item) {
 	p.running = slices.Delete(p.running, at, at+1)
 
 	switch {
+	case it.Succeeded() && it.Type == event.FileChange: // its files say it all
 	case it.Succeeded():
 		p.verdict(term.Dim, "ok ", it, " completed")
 	case it.Exited:
@@ -171,17 +175,6 @@ func (p *printer) tail(output string) {
 			line = term.Truncate(line, tailWidth)
 		}
 		p.out.line(term.Dim, "  ", line)
-	}
-}
-
-func (p *printer) changes(it *event.Item) {
-	p.begin(activity)
-	for _, c := range it.Changes {
-		p.out.block(term.Dim, "> file: ", cmp.Or(c.Kind, "change")+" "+c.Path)
-	}
-	if !it.Succeeded() {
-		p.out.line(term.Red, "fail patch ", string(it.Status))
-		p.tail(it.OutputTail(tailLines))
 	}
 }
 
