@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"hmm/pipeline/rollout"
+	"hmm/pipeline/writable"
 )
 
 // rules is what the user's command rules might do. Codex runs a command that a
@@ -18,7 +19,7 @@ type rules struct{ exist, mayAllow, mayForbid bool }
 // findRules reads the rules of each layer of Codex's config for a turn in dir.
 func findRules(dir string) (found rules) {
 	layers := []string{"/etc/codex", rollout.Home()}
-	for _, project := range slices.Compact([]string{dir, resolve(dir)}) {
+	for _, project := range slices.Compact([]string{dir, writable.Resolve(dir)}) {
 		for last := ""; project != last; last, project = project, filepath.Dir(project) {
 			layers = append(layers, filepath.Join(project, ".codex"))
 		}

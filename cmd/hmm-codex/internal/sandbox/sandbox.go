@@ -4,17 +4,14 @@ package sandbox
 
 import (
 	"crypto/rand"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"hmm/cmd/hmm-codex/internal/codex"
 	"hmm/pipeline/cli"
-	"hmm/pipeline/state"
 	"hmm/pipeline/turn"
+	"hmm/pipeline/writable"
 )
 
 // profilesHoldRules is the first version seen to keep a command that a rule
@@ -82,7 +79,8 @@ func New(o *turn.Options, dir string, version func() codex.Version) (*Plan, erro
 
 	profile := &Profile{Filesystem: map[string]Access{":root": Read}}
 	if p.Mode == turn.Write {
-		profile.Network.Enabled, p.writable = p.Workspace.Network, p.Workspace.writable(dir)
+		w := p.Workspace
+		profile.Network.Enabled, p.writable = w.Network, writable.Roots(dir, w.Roots, !w.ExcludeTmp, !w.ExcludeTmpdir)
 		if exposed := profile.open(p.writable); exposed {
 			p.Profile = profile
 		}
@@ -122,74 +120,19 @@ func (p *Plan) takeConfig(o *turn.Options) error {
 	}
 	p.Workspace.Roots = append(p.Workspace.Roots, o.AddDirs...)
 	for i, root := range p.Workspace.Roots {
-		if rest, ok := strings.CutPrefix(root, "~/"); ok {
-			root = filepath.Join(os.Getenv("HOME"), rest)
-		}
-		p.Workspace.Roots[i] = resolve(root)
+		p.Workspace.Roots[i] = writable.Resolve(root)
 	}
 	return nil
-}
-
-func (w Workspace) writable(dir string) []string {
-	roots := append([]string{resolve(dir)}, w.Roots...)
-	if !w.ExcludeTmp {
-		roots = append(roots, resolve("/tmp"))
-	}
-	if tmpdir := os.Getenv("TMPDIR"); !w.ExcludeTmpdir && filepath.IsAbs(tmpdir) {
-		roots = append(roots, resolve(tmpdir))
-	}
-	return roots
 }
 
 // open makes roots writable, except for hmm's own folders. It reports whether
 // those are exposed, which the plain workspace-write mode could not prevent.
 func (p *Profile) open(roots []string) (exposed bool) {
-	for _, root := range roots {
-		p.Filesystem[root] = Write
-	}
-	var own []string
-	for _, locate := range []func() (string, error){state.Dir, state.ConfigDir} {
-		if dir, err := locate(); err == nil {
-			own = append(own, resolve(dir))
-		}
-	}
-	for _, dir := range own {
-		// Naming the folders above it makes each a mount point, which cannot be
-		// renamed away and replaced.
-		for above := filepath.Dir(dir); withinAny(above, roots) && above != "/"; above = filepath.Dir(above) {
-			p.Filesystem[above] = Write
-		}
-	}
-	for _, dir := range own {
-		for path := range p.Filesystem {
-			if within(path, dir) {
-				p.Filesystem[path], exposed = Read, true
-			}
-		}
-		if withinAny(dir, roots) {
-			_ = state.MakeDir(dir) // Codex 0.130 cannot guard a folder that is not there
-			p.Filesystem[dir], exposed = Read, true
+	paths, exposed := writable.Open(roots)
+	for path, open := range paths {
+		if p.Filesystem[path] = Read; open {
+			p.Filesystem[path] = Write
 		}
 	}
 	return exposed
-}
-
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
-func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
-}
-
-// resolve returns an absolute path with no links in the part of it that exists.
-func resolve(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }

@@ -7,6 +7,7 @@ import (
 	"hmm/cmd/hmm-codex/internal/codex"
 	"hmm/pipeline/rollout"
 	"hmm/pipeline/turn"
+	"hmm/pipeline/writable"
 )
 
 // Config is the part of Codex's config that a plan sets.
@@ -56,8 +57,8 @@ func (p *Plan) Matches(kind string, roots []string, network bool) bool {
 		return kind == "readOnly" && !network
 	}
 	// Codex 0.130 adds its own memories to every workspace.
-	granted := append([]string{resolve(filepath.Join(rollout.Home(), "memories"))}, p.writable...)
+	granted := append([]string{writable.Resolve(filepath.Join(rollout.Home(), "memories"))}, p.writable...)
 	return kind == "workspaceWrite" && network == p.Workspace.Network && !slices.ContainsFunc(roots, func(root string) bool {
-		return !withinAny(resolve(root), granted)
+		return !writable.Within(writable.Resolve(root), granted...)
 	})
 }
