@@ -22,9 +22,17 @@ func Home() string {
 	return filepath.Join(os.Getenv("HOME"), ".codex")
 }
 
-// find opens a thread's rollout. A version 7 UUID tells the day, to within a
-// time zone, so the search does not grow with the number of threads.
+// Path returns where a thread's rollout is, or nothing if it has none.
+func Path(thread string) string { return locate(thread, true) }
+
 func find(thread string, everywhere bool) *os.File {
+	f, _ := os.Open(locate(thread, everywhere))
+	return f
+}
+
+// locate looks for a thread's rollout. A version 7 UUID tells the day, to within
+// a time zone, so the search does not grow with the number of threads.
+func locate(thread string, everywhere bool) string {
 	var days []string
 	if digits := strings.Replace(thread, "-", "", 1); len(digits) > 12 {
 		if millis, err := strconv.ParseInt(digits[:12], 16, 64); err == nil {
@@ -39,11 +47,10 @@ func find(thread string, everywhere bool) *os.File {
 	sessions := filepath.Join(Home(), "sessions")
 	for _, day := range days {
 		if found, _ := fs.Glob(os.DirFS(sessions), path.Join(day, "rollout-*-"+thread+".jsonl")); len(found) > 0 {
-			f, _ := os.Open(filepath.Join(sessions, found[0]))
-			return f
+			return filepath.Join(sessions, found[0])
 		}
 	}
-	return nil
+	return ""
 }
 
 // Tail follows a rollout while Codex adds a turn to it.

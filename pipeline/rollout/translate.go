@@ -13,15 +13,15 @@ import (
 
 // The records of a rollout that matter here.
 const (
-	sessionMeta  event.Type = "session_meta"
-	turnContext  event.Type = "turn_context"
-	eventMessage event.Type = "event_msg"
-	responseItem event.Type = "response_item"
+	SessionMeta  event.Type = "session_meta"
+	TurnContext  event.Type = "turn_context"
+	EventMessage event.Type = "event_msg"
+	ResponseItem event.Type = "response_item"
 )
 
 // IsRecord reports whether a line of this type comes from a rollout.
 func IsRecord(t event.Type) bool {
-	return t == sessionMeta || t == turnContext || t == eventMessage || t == responseItem
+	return t == SessionMeta || t == TurnContext || t == EventMessage || t == ResponseItem
 }
 
 // Translator turns the records of one rollout into events.
@@ -45,15 +45,15 @@ type Translator struct {
 func (t *Translator) Feed(line *event.Event) {
 	get := func(path string) gjson.Result { return gjson.Get(line.Raw, path) }
 	switch line.Type {
-	case sessionMeta:
+	case SessionMeta:
 		if !t.inTurn && t.total == (event.Tokens{}) { // a fork repeats its parent's
 			t.Emit(&event.Event{Type: event.ThreadStarted, ThreadID: get("payload.id").Str})
 		}
-	case turnContext:
+	case TurnContext:
 		t.context.Model = get("payload.model").Str
-	case eventMessage:
+	case EventMessage:
 		t.message(get("payload"))
-	case responseItem:
+	case ResponseItem:
 		t.response(get("payload"))
 	}
 }
@@ -140,7 +140,7 @@ func (t *Translator) response(payload gjson.Result) {
 		if t.inTask {
 			break
 		}
-		if text := event.JoinText(payload.Get("content")); !injected(text) {
+		if text := event.JoinText(payload.Get("content")); !Injected(text) {
 			t.open(false)
 			t.finished(event.Item{Type: event.UserMessage, Text: text})
 		}
@@ -159,8 +159,8 @@ func (t *Translator) response(payload gjson.Result) {
 	}
 }
 
-// injected reports whether Codex, not the person, wrote a message in the user's role.
-func injected(text string) bool {
+// Injected reports whether Codex, not the person, wrote a message in the user's role.
+func Injected(text string) bool {
 	for _, prefix := range []string{"<environment_context>", "<user_instructions>", "<turn_aborted>", "<skill>", "# AGENTS.md instructions"} {
 		if strings.HasPrefix(text, prefix) {
 			return true
