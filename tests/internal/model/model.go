@@ -10,6 +10,7 @@
 //	[[think TEXT]]     a reasoning summary before the answer
 //	[[pace FIRST GAP]] milliseconds before the first word, and between words
 //	[[status CODE]]    fail with an HTTP status
+//	[[stop REASON]]    end the reply early, for this reason
 //	[[cut N]]          drop the connection in mid-answer, the first N times
 //
 // Each round reports 1,000 tokens read, 100 of them cached, and 10 written.
@@ -19,6 +20,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -42,7 +44,8 @@ type Request struct {
 	Body   gjson.Result
 }
 
-// Start starts a model. Its Responses API is at URL + "/v1".
+// Start starts a model. Its Responses API and Chat Completions are at
+// URL + "/v1", and its Messages API at URL.
 func Start() *Server {
 	s := &Server{cuts: map[string]int{}}
 	s.Server = httptest.NewServer(http.HandlerFunc(s.serve))
@@ -72,6 +75,9 @@ func (r Request) Prompt() string {
 
 // progress returns the newest user message, and how many tool results follow it.
 func (r Request) progress() (prompt string, results int) {
+	if r.Body.Get("messages").Exists() {
+		return messagesProgress(r.Body.Get("messages"))
+	}
 	for _, item := range r.Body.Get("input").Array() {
 		if item.Get("role").Str == "user" {
 			prompt, results = "", 0
@@ -86,7 +92,8 @@ func (r Request) progress() (prompt string, results int) {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, "/responses") {
+	stream := formats[path.Base(r.URL.Path)]
+	if r.Method != http.MethodPost || stream == nil {
 		http.NotFound(w, r)
 		return
 	}
@@ -94,6 +101,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	request := Request{r.URL.Path, r.Header, gjson.ParseBytes(body)}
 	prompt, results := request.progress()
 	round := plan(prompt, results)
+	request.adapt(&round)
 
 	s.mu.Lock()
 	s.requests = append(s.requests, request)
@@ -109,5 +117,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, `{"error":{"message":"scripted failure","type":"scripted"}}`)
 		return
 	}
-	streamResponse(r.Context(), w, round)
+	if fault := request.fault(); fault != "" {
+		http.Error(w, `{"error":{"message":`+quote(fault)+`}}`, http.StatusBadRequest)
+		return
+	}
+	stream(r.Context(), w, round)
 }

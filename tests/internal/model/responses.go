@@ -49,6 +49,10 @@ func streamResponse(ctx context.Context, w http.ResponseWriter, r round) {
 		}
 		finish(message + `{"type":"output_text","text":` + quote(r.answer) + `}]}`)
 	}
+	if r.stop != "" {
+		send("response.incomplete", `"response":{"incomplete_details":{"reason":`+quote(r.stop)+`},"usage":`+usage+`}`)
+		return
+	}
 	send("response.completed", `"response":{"id":"resp_`+id+`","status":"completed","output":[`+strings.Join(output, ",")+`],"usage":`+usage+`}`)
 }
 

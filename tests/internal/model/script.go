@@ -22,6 +22,7 @@ type step struct{ verb, argument string }
 type round struct {
 	call            *step
 	thought, answer string
+	stop            string
 	first, gap      time.Duration
 	status, cuts    int
 	cut             bool
@@ -39,6 +40,8 @@ func plan(script string, done int) round {
 			r.answer = string(text)
 		case "think":
 			r.thought = unescape.Replace(s.argument)
+		case "stop":
+			r.stop = s.argument
 		case "pace":
 			_, _ = fmt.Sscan(s.argument, &r.first, &r.gap)
 			r.first, r.gap = r.first*time.Millisecond, r.gap*time.Millisecond
