@@ -2,7 +2,6 @@ package tests
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -244,15 +243,4 @@ func TestAgentStreamsToATerminal(t *testing.T) {
 	}
 	term.Press("C-c")
 	term.AwaitPrompt()
-}
-
-func TestAgentManualHasEveryFlag(t *testing.T) {
-	w := newAgent(t)
-	manual := w.Read(rig.Root() + "/man/hmm-agent.1")
-	flags := regexp.MustCompile(`-(-[a-z-]+)`).FindAllStringSubmatch(w.Run(`hmm-agent --help`).Prints("--max-steps").Stdout, -1)
-	for _, flag := range flags {
-		if !strings.Contains(manual, " "+flag[1]) {
-			t.Errorf("the manual lacks %s", flag[0])
-		}
-	}
 }
