@@ -50,12 +50,24 @@ func Find(name string, argv cli.Argv) (Stage, error) {
 		"%s is not in %s; install hmm again, or set HMM_LIBEXEC to its folder", name, strings.Join(dirs, " or "))
 }
 
+// FindCodex looks on PATH, then where `install.sh --with-codex` puts it.
+func FindCodex() (string, error) {
+	if path, err := exec.LookPath("codex"); err == nil {
+		return path, nil
+	}
+	home, _ := Home()
+	return exec.LookPath(filepath.Join(home, "../lib/hmm/codex/node_modules/.bin/codex"))
+}
+
 // Command returns the stage as a shell would be told to run it: by its bare
-// name if PATH leads to the same file.
+// name if PATH leads to the same file. Keys are left to the environment.
 func (s Stage) Command() string {
 	var b strings.Builder
 	for _, variable := range s.Env {
 		name, value, _ := strings.Cut(variable, "=")
+		if cli.SecretVariable(name) {
+			continue
+		}
 		b.WriteString(name + "=" + term.Quote(value) + " ")
 	}
 	program := s.Path

@@ -184,7 +184,7 @@ func TestAgentTakesItsDefaultsFromAgentVariables(t *testing.T) {
 	w.Write("system", "\ufeffBe a pirate.\r\nArr.\r\n")
 	w.Env = append(w.Env, "AGENT_REASONING_EFFORT=high", "AGENT_SERVICE_TIER=flex", "AGENT_INSTRUCTIONS_FILE="+w.Path("system"), "AGENT_OUTPUT_LIMIT=20")
 	id := agentEvents(agentDoes(w, "--json", "seq 1000").Stdout, "thread_id")[0]
-	agentSent(w, `"model":"scripted"`, `"effort":"high"`, `"service_tier":"flex"`, `"instructions":"Be a pirate.\nArr.\n`, `5\n\n[3873 bytes left out]\n\n999\n1000\n`)
+	agentSent(w, `"model":"scripted"`, `"effort":"high"`, `"service_tier":"flex"`, `"instructions":"Be a pirate.\nArr.\n`, `5\n\n[… 3873 bytes left out …]\n\n999\n1000\n`)
 	w.Run(`AGENT_RESUME=` + id + ` HMM_SERVICE_TIER=priority HMM_OPENAI_API_KEY=mine hmm-agent -m other --reasoning-effort low hi`).Prints(id)
 	agentSent(w, `"model":"other"`, `"effort":"low"`, `"service_tier":"priority"`, "seq 1000")
 	w.Run(`AGENT_RESUME=`+id+` hmm --once hi`).Check(w.Model.Requests()[2].Header.Get("Authorization") == "Bearer mine", "hmm's own variable first")

@@ -24,7 +24,10 @@ func (f *Flag) Key() string {
 func (f *Flag) Variable() string { return "HMM_" + strings.ToUpper(f.Key()) }
 
 // Secret reports whether the value is a credential.
-func (f *Flag) Secret() bool { return f.private && strings.HasSuffix(f.Key(), "_key") }
+func (f *Flag) Secret() bool { return SecretVariable(f.variable) }
+
+// SecretVariable reports whether a variable of this name holds a credential.
+func SecretVariable(name string) bool { return strings.HasSuffix(name, "_API_KEY") }
 
 func (f *Flag) inverted() bool { return strings.HasPrefix(f.Names[0], "no-") }
 

@@ -4,16 +4,21 @@ package clip
 import (
 	"fmt"
 	"strings"
+	"sync"
 )
 
-// Buffer is a writer that holds at most about Limit bytes.
+// Buffer is a writer that holds at most about Limit bytes. It is safe for concurrent use.
 type Buffer struct {
-	Limit      int
+	Limit int
+
+	mu         sync.Mutex
 	head, tail []byte
 	total      int64
 }
 
 func (b *Buffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	half := b.Limit / 2
 	b.total += int64(len(p))
 	room := min(half-len(b.head), len(p))
@@ -26,6 +31,8 @@ func (b *Buffer) Write(p []byte) (int, error) {
 
 // String returns the output as valid text, saying how much of its middle is left out.
 func (b *Buffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	tail, gap := b.tail[max(len(b.tail)-b.Limit/2, 0):], ""
 	if lost := b.total - int64(len(b.head)+len(tail)); lost > 0 {
 		gap = fmt.Sprintf("\n[… %d bytes left out …]\n", lost)

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"hmm/cmd/hmm-agent/internal/chat"
-	"hmm/cmd/hmm-agent/internal/child"
 	"hmm/cmd/hmm-agent/internal/plugin"
 	"hmm/cmd/hmm-agent/internal/provider"
+	"hmm/pipeline/clip"
 )
 
 const summaryRequest = "The message is the transcript of a conversation that has grown too long. " +
@@ -81,7 +81,7 @@ func (j *job) compact(ctx context.Context) error {
 func (j *job) summarise(ctx context.Context, text string) (string, error) {
 	for size := len(text); ; size /= 2 {
 		reply, err := j.client.Respond(ctx, provider.Request{
-			Thread: j.thread.ID, System: summaryRequest, Items: []chat.Item{{Kind: chat.User, Text: child.Cut(text, size)}},
+			Thread: j.thread.ID, System: summaryRequest, Items: []chat.Item{{Kind: chat.User, Text: clip.Text(text, size)}},
 		}, &listener{job: j})
 		if refusal, ok := errors.AsType[*provider.Error](err); ok && refusal.Overflow() && size > smallestTranscript {
 			continue

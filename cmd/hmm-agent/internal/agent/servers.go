@@ -10,6 +10,7 @@ import (
 	"hmm/cmd/hmm-agent/internal/chat"
 	"hmm/cmd/hmm-agent/internal/child"
 	"hmm/cmd/hmm-agent/internal/mcptool"
+	"hmm/pipeline/clip"
 	"hmm/pipeline/event"
 	"hmm/pipeline/turn"
 )
@@ -94,4 +95,4 @@ func (j *job) callServer(ctx context.Context, c call, tool mcptool.Tool) chat.It
 }
 
 // tidy makes a tool's text fit to be shown, stored and sent.
-func (j *job) tidy(text string) string { return child.Cut(j.client.Redact(text), j.Agent.OutputLimit) }
+func (j *job) tidy(text string) string { return clip.Text(j.client.Redact(text), j.Agent.OutputLimit) }

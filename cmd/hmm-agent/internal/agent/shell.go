@@ -15,6 +15,7 @@ import (
 	"hmm/cmd/hmm-agent/internal/chat"
 	"hmm/cmd/hmm-agent/internal/child"
 	"hmm/cmd/hmm-agent/internal/sandbox"
+	"hmm/pipeline/clip"
 	"hmm/pipeline/event"
 	"hmm/pipeline/term"
 	"hmm/pipeline/turn"
@@ -94,7 +95,7 @@ func (j *job) runCommand(ctx context.Context, c call) chat.Item {
 		return failure(it.Output)
 	}
 
-	output := &child.Output{Limit: j.Agent.OutputLimit}
+	output := &clip.Buffer{Limit: j.Agent.OutputLimit}
 	status, err := j.execute(ctx, box, argv, output)
 	it.Status, it.Output = event.Failed, j.client.Redact(output.String())
 	switch {
@@ -110,7 +111,7 @@ func (j *job) runCommand(ctx context.Context, c call) chat.Item {
 	return chat.Item{Text: fmt.Sprintf("Exit code: %d\nOutput:\n%s", status, it.Output), Failed: status != 0}
 }
 
-func (j *job) execute(ctx context.Context, box *sandbox.Sandbox, argv []string, output *child.Output) (status int, err error) {
+func (j *job) execute(ctx context.Context, box *sandbox.Sandbox, argv []string, output *clip.Buffer) (status int, err error) {
 	cmd, env := exec.Command(argv[0], argv[1:]...), j.hooks.Env
 	if box == nil {
 		env = slices.Concat(env, j.shell.lender.offer(j.Agent.Owner(), j.client.Key))

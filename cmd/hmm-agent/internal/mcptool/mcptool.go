@@ -14,8 +14,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"hmm/cmd/hmm-agent/internal/chat"
-	"hmm/cmd/hmm-agent/internal/child"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/clip"
 	"hmm/pipeline/proc"
 )
 
@@ -51,7 +51,7 @@ func (s *Server) Connect(ctx context.Context) error {
 		Transport:     withHeaders(s.Headers),
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	stderr := &child.Output{Limit: 1000}
+	stderr := &clip.Buffer{Limit: 1000}
 	if s.Command != nil {
 		s.Command.Stderr, s.Command.SysProcAttr, s.Command.WaitDelay = stderr, proc.Detached(), 250*time.Millisecond
 		transport = &mcp.CommandTransport{Command: s.Command, TerminateDuration: 2 * time.Second}

@@ -16,6 +16,7 @@ import (
 	"hmm/cmd/hmm-agent/internal/chat"
 	"hmm/cmd/hmm-agent/internal/child"
 	"hmm/pipeline"
+	"hmm/pipeline/clip"
 )
 
 // Event is a moment at which hooks run.
@@ -140,7 +141,7 @@ func (h *Hooks) Run(ctx context.Context, in Input) (v Verdict, err error) {
 }
 
 func (h *Hooks) run(ctx context.Context, p *Plugin, one hook, in Input, v *Verdict) error {
-	stdout, stderr := &child.Output{Limit: maxHookOutput}, &child.Output{Limit: 10_000}
+	stdout, stderr := &clip.Buffer{Limit: maxHookOutput}, &clip.Buffer{Limit: 10_000}
 	shell, _ := exec.LookPath("bash")
 	cmd := exec.Command(cmp.Or(shell, "/bin/sh"), "-c", one.Command)
 	cmd.Dir, cmd.Env = in.Dir, slices.Concat(h.Env, p.Environment(), []string{"CLAUDE_PROJECT_DIR=" + in.Dir})

@@ -76,10 +76,9 @@ const renewal = `{"id":1,"method":"initialize","params":{"clientInfo":{"name":"h
 // renew has Codex renew its login. The outcome is what the file then holds:
 // the request can fail over other matters after the token was saved.
 func renew(ctx context.Context) error {
-	path, err := exec.LookPath("codex")
+	path, err := pipeline.FindCodex()
 	if err != nil {
-		home, _ := pipeline.Home()
-		path = filepath.Join(home, "../lib/hmm/codex/node_modules/.bin/codex")
+		return errors.New("codex is not on PATH")
 	}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()

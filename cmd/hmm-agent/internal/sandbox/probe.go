@@ -10,6 +10,7 @@ import (
 
 	"hmm/cmd/hmm-agent/internal/child"
 	"hmm/pipeline"
+	"hmm/pipeline/clip"
 )
 
 // probe tries the sandbox out: a container or a security module can forbid one that is installed.
@@ -19,7 +20,7 @@ func (s *Sandbox) probe(ctx context.Context) error {
 		return err
 	}
 	defer release()
-	said := &child.Output{Limit: 500}
+	said := &clip.Buffer{Limit: 500}
 	cmd.Dir, cmd.Env, cmd.Stderr = s.dir, []string{}, said
 	status, err := child.Run(ctx, cmd, pipeline.Tether{}, 30*time.Second)
 	if err == nil && status != 0 {

@@ -24,13 +24,9 @@ const Install = "npm install -g @openai/codex@latest"
 // Binary is the path of a codex executable.
 type Binary string
 
-// Find looks on PATH, then where `install.sh --with-codex` puts it.
+// Find returns the Codex to run.
 func Find() (Binary, error) {
-	path, err := exec.LookPath("codex")
-	if err != nil {
-		home, _ := pipeline.Home()
-		path, err = exec.LookPath(filepath.Join(home, "../lib/hmm/codex/node_modules/.bin/codex"))
-	}
+	path, err := pipeline.FindCodex()
 	if err != nil {
 		return "", cli.Errorf(cli.StatusMissing, "codex is not on PATH; install it with `%s`, or run install.sh --with-codex", Install)
 	}

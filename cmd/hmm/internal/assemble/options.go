@@ -37,6 +37,8 @@ type options struct {
 	configFile, addCommand        string
 	// configErr is kept for later, since /doctor must run on a broken config.
 	configErr error
+	// usualProvider is the one that the config files choose.
+	usualProvider string
 
 	// The flags, by the stage that they are handed to.
 	inputFlags, sessionFlags, renderFlags, agentFlags, codexFlags *cli.Group
@@ -78,6 +80,7 @@ func (o *options) configure(flags []string) error {
 		}
 	}
 	o.configErr = config.Load(o.app, config.SystemFile, named)
+	o.usualProvider = o.turn.Agent.Provider
 	return nil
 }
 
@@ -89,10 +92,20 @@ func (o *options) parse(args []string, out io.Writer) (err error) {
 	if (o.show || o.setup || o.showConfig || o.addCommand != "") && (len(o.words) > 0 || o.turn.File != "") {
 		return cli.Usagef("--show, --setup, --show-config and --add-cmd take no prompt")
 	}
+	if err := o.settleProvider(); err != nil {
+		return err
+	}
 	o.turn.WantCode, o.key.Host, o.key.Provider = o.view.Code, o.turn.Host, o.turn.Agent.Owner()
 	o.turn.Once = o.turn.Once || os.Getenv(turn.NestedVariable) != ""
 
-	// A setting for another provider just waits for its turn; a flag is a mistake.
+	if err := o.view.Check(); err != nil {
+		return err
+	}
+	return o.turn.Check()
+}
+
+// settleProvider drops the settings that belong to another provider. The same as a flag is a mistake.
+func (o *options) settleProvider() error {
 	foreign, owner := o.agentFlags.Flags[1:], "the other providers"
 	if o.turn.Agent.Direct() {
 		foreign, owner = o.codexFlags.Flags, "Codex"
@@ -103,10 +116,10 @@ func (o *options) parse(args []string, out io.Writer) (err error) {
 	if o.turn.Agent.Direct() {
 		o.turn.Codex = turn.CodexOptions{}
 	}
-	if err := o.view.Check(); err != nil {
-		return err
+	if model := o.app.Lookup("--model"); o.turn.Agent.Provider != o.usualProvider && model.Source != cli.FromFlag && model.Source != model.Variable() {
+		o.turn.Model, model.Source = "", ""
 	}
-	return o.turn.Check()
+	return o.turn.Agent.Settle()
 }
 
 // keyArgs tells hmm-session whose thread is meant, where no hmm.turn does.
