@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -47,7 +48,7 @@ func newDesk(w *rig.World, name string) *desk {
 	_ = pty.Setsize(tty, &pty.Winsize{Rows: 24, Cols: 80})
 	// The trap keeps the shell going when a command dies of SIGINT.
 	cmd := exec.Command("sh", "-c", `trap : INT; while read -r line <&3; do eval "$line" 3<&- 4>&-; echo $? >&4; done`)
-	cmd.Dir, cmd.Env = d.fake, append(w.Env[:len(w.Env):len(w.Env)], "HMM_SESSION=", "FAKE_CODEX="+d.fake)
+	cmd.Dir, cmd.Env = d.fake, slices.Concat(w.Env, []string{"HMM_SESSION=", "FAKE_CODEX=" + d.fake})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = tty, tty, tty, []*os.File{theirLines, theirStatuses}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := cmd.Start(); err != nil {

@@ -29,9 +29,10 @@ func Parse(line string) Event {
 	}
 	var kind, item string
 	for key, value := range members(text) {
-		if key == "type" {
+		switch key {
+		case "type":
 			kind = decode(value)
-		} else if key == "item" {
+		case "item":
 			item = value
 		}
 		if kind != "" && (item != "" || !strings.HasPrefix(kind, "item.")) {

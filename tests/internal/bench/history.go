@@ -26,13 +26,11 @@ func store(h *rig.Home, conversations int) (dir string) {
 		if n%1000 == 0 {
 			tool = "rsync"
 		}
-		text := `{"type":"hmm.transcript","version":1}` + "\n"
-		for range 3 {
-			answer := event.Item{ID: "item_0", Type: event.AgentMessage, Text: strings.Repeat("Some words of advice. ", 12) + "\n```sh\n" + tool + " --help\n```"}
-			text += event.Encode(event.HmmTurn, event.Turn{Prompt: "how do I use " + tool + " here?", Time: when, Dir: "/home/user", Provider: "codex"}) +
-				event.StartedThread(id) + event.EncodeItem(event.ItemCompleted, &answer) +
-				event.Encode(event.HmmUsage, event.Usage{Tokens: event.Tokens{Input: 9000, Output: 80}, Model: "gpt-5.5"}) + event.CompletedTurn(event.WireUsage{})
-		}
+		answer := event.Item{ID: "item_0", Type: event.AgentMessage, Text: strings.Repeat("Some words of advice. ", 12) + "\n```sh\n" + tool + " --help\n```"}
+		turn := event.Encode(event.HmmTurn, event.Turn{Prompt: "how do I use " + tool + " here?", Time: when, Dir: "/home/user", Provider: "codex"}) +
+			event.StartedThread(id) + event.EncodeItem(event.ItemCompleted, &answer) +
+			event.Encode(event.HmmUsage, event.Usage{Tokens: event.Tokens{Input: 9000, Output: 80}, Model: "gpt-5.5"}) + event.CompletedTurn(event.WireUsage{})
+		text := `{"type":"hmm.transcript","version":1}` + "\n" + strings.Repeat(turn, 3)
 		check(os.WriteFile(filepath.Join(dir, id+".jsonl"), []byte(text), 0o600))
 	}
 	timed(h, command{"sync"})

@@ -59,16 +59,16 @@ func repeat(w io.Writer, size int, turn func(g generator, n int64) string) error
 // which a quarter fail, and a short answer.
 func Exec(w io.Writer, size int) error {
 	return repeat(w, size, func(g generator, n int64) string {
-		lines := event.StartedThread("01a2d6e6-0000-7000-8000-000000000001") + event.Encode(event.TurnStarted, struct{}{})
+		lines := []string{event.StartedThread("01a2d6e6-0000-7000-8000-000000000001"), event.Encode(event.TurnStarted, struct{}{})}
 		for i := range g.IntN(5) {
 			it := event.Item{ID: fmt.Sprint("item_", i), Type: event.CommandExecution, Text: fmt.Sprintf("/bin/bash -lc %q", g.command()), Status: event.InProgress}
-			lines += event.EncodeItem(event.ItemStarted, &it)
+			lines = append(lines, event.EncodeItem(event.ItemStarted, &it))
 			if it.Output, it.Exited, it.Status = g.output(), true, event.Completed; g.IntN(4) == 0 {
 				it.ExitCode, it.Status = 1, event.Failed
 			}
-			lines += event.EncodeItem(event.ItemCompleted, &it)
+			lines = append(lines, event.EncodeItem(event.ItemCompleted, &it))
 		}
-		return lines + message(g.answer()) + event.CompletedTurn(event.WireUsage{Input: 9000 * n, Cached: 100 * n, Output: 80 * n})
+		return strings.Join(lines, "") + message(g.answer()) + event.CompletedTurn(event.WireUsage{Input: 9000 * n, Cached: 100 * n, Output: 80 * n})
 	})
 }
 

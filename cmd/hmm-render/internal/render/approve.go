@@ -13,9 +13,10 @@ import (
 
 // approve puts a question to the person, and sends the answer to the source.
 func (r *renderer) approve(ctx context.Context, question *event.Approval) {
-	answer, err := ask.No, errors.New("only a pipe that hmm built can carry an answer")
+	err := errors.New("only a pipe that hmm built can carry an answer")
 	if r.answers != nil {
 		_ = r.screen.flush(false) // the next flush reports it
+		var answer ask.Answer
 		answer, err = r.question(ctx, question)
 		_, _ = fmt.Fprintln(r.answers, answer) // a source that has gone needs none
 	}

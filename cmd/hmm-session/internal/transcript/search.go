@@ -58,7 +58,7 @@ func readInto(buffer []byte, path string) []byte {
 	if err != nil {
 		return buffer // deleted meanwhile
 	}
-	defer unix.Close(fd) //nolint:errcheck // only read
+	defer unix.Close(fd)
 	for {
 		buffer = slices.Grow(buffer, 64<<10)
 		n, _ := unix.Read(fd, buffer[len(buffer):cap(buffer)])
