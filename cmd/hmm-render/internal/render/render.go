@@ -61,10 +61,11 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	var wantStats bool
 	app := cli.App{Name: "hmm-render", About: about}
 	options.Declare(&app).Bool(&wantStats, "--stats", "Print a table of turns, commands and tokens")
-	var answerFD int
+	var answerFD, commandFD int
 	app.Group("").Int(&answerFD, "--answer-fd N", "Write the person's answers to this descriptor")
 	var wantTable bool
 	app.Group("").Bool(&wantTable, "--table", "Align another stage's tab-separated report")
+	app.Group("").Int(&commandFD, "--command-fd N", "Write the answer's only piece of code to this descriptor")
 	files, err := app.Parse(args, std.Out)
 	if err != nil {
 		return err
@@ -100,6 +101,9 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 		r.format = &final{notes: newNotes(r.screen, options.Detail), onlyCode: options.Code}
 	default:
 		r.format = newPrinter(newNotes(r.screen, options.Detail))
+	}
+	if commandFD != 0 {
+		r.format = &commandTap{format: r.format, to: pipeline.Inherited(commandFD)}
 	}
 	r.turns = turns{format: r.format, totals: map[string]event.Tokens{}}
 

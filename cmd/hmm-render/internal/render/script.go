@@ -27,9 +27,13 @@ type final struct {
 
 func (f *final) event(e *event.Event) {
 	f.notes.event(e)
-	if e.Type == event.ItemCompleted && e.Item.Type == event.AgentMessage && strings.TrimSpace(e.Item.Text) != "" {
+	if isMessage(e) {
 		f.message = e.Item.Text
 	}
+}
+
+func isMessage(e *event.Event) bool {
+	return e.Type == event.ItemCompleted && e.Item.Type == event.AgentMessage && strings.TrimSpace(e.Item.Text) != ""
 }
 
 func (f *final) finish(t *outcome) {
