@@ -37,6 +37,7 @@ func (o *Options) Compose(p Prompt) (string, error) {
 	if o.WantCode {
 		instructions += "\n" + codeInstructions
 	}
+	instructions += "\n" + o.Context
 	if instructions = strings.TrimSpace(strings.ToValidUTF8(instructions, "\ufffd")); instructions != "" {
 		message = openInstructions + instructions + closeInstructions + message
 	}

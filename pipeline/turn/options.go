@@ -38,6 +38,8 @@ type Options struct {
 	Ask          bool
 	// WantCode asks for a code block.
 	WantCode bool
+	// Context is what the model is told for this turn, beside what was typed.
+	Context string
 
 	Host   string
 	Remote RemoteOptions
@@ -108,6 +110,7 @@ func (o *Options) DeclareTurn(app *cli.App) *cli.Group {
 // is wanted. hmm derives them from flags of its own.
 func (o *Options) DeclareWanted(g *cli.Group) {
 	g.Bool(&o.WantCode, "--code", "Ask for the answer in a code block")
+	g.String(&o.Context, "--context TEXT", "Add to the instructions, for this turn").Env("HMM_CONTEXT").Private()
 }
 
 // DeclareRemote adds --host and its settings.
