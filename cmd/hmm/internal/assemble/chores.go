@@ -25,6 +25,18 @@ func (c *call) chore() func(context.Context) error {
 	}
 }
 
+// printIntegration works with a broken config too: every new shell depends on it.
+func (c *call) printIntegration() error {
+	if c.configErr != nil {
+		c.say(c.configErr.Error())
+	}
+	script, err := c.integration.Script()
+	if err != nil {
+		return err
+	}
+	return c.print(script)
+}
+
 func (c *call) printConfig(context.Context) error {
 	return table.Report(c.Out, c.view.Color.Palette(c.Out), c.view.JSON, table.Columns("KEY", "VALUE", "FROM"), config.Values(c.app),
 		func(v config.Value) []string { return []string{v.Key, v.Value, v.Source} })

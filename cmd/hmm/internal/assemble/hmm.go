@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"hmm/cmd/hmm/internal/compose"
+	"hmm/cmd/hmm/internal/inshell"
 	"hmm/pipeline/cli"
 	"hmm/pipeline/state"
 	"hmm/pipeline/term"
@@ -17,18 +18,23 @@ import (
 type call struct {
 	cli.Streams
 	options
+	shell inshell.Shell
 }
 
 // Run is the command.
 func Run(ctx context.Context, args []string, std cli.Streams) error {
-	c := &call{Streams: std}
+	c := &call{Streams: std, shell: inshell.Current()}
 	if err := c.parse(args, std.Out); err != nil {
 		return err
 	}
 	builtin, isBuiltin := c.builtin()
 	switch {
+	case c.integration.Shell != "":
+		return c.printIntegration()
 	case c.configErr != nil && !builtin.anyConfig:
 		return c.configErr
+	case c.do || c.fix || c.shellQuestion || c.shellWords:
+		return c.suggest(ctx)
 	case isBuiltin && c.dryRun:
 		return cli.Usagef("--dry-run shows a turn, and %s is none", c.words[0])
 	case isBuiltin:
@@ -51,6 +57,11 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 
 // converse reads the prompt, and asks it.
 func (c *call) converse(ctx context.Context) error {
+	return c.withPrompt(ctx, func(ctx context.Context, prompt turn.Prompt) error { return c.ask(ctx, prompt, c.Out, nil) })
+}
+
+// withPrompt reads the prompt, and calls use within what is left of --timeout.
+func (c *call) withPrompt(ctx context.Context, use func(context.Context, turn.Prompt) error) error {
 	if len(c.words) == 0 && c.turn.File == "" && !c.turn.NoStdin && !c.fresh && term.IsTerminal(c.In) {
 		text, err := compose.Read(ctx, c.view.Color)
 		if err != nil {
@@ -70,10 +81,7 @@ func (c *call) converse(ctx context.Context) error {
 	case prompt.Text == "":
 		return turn.ErrNoPrompt
 	}
-	if _, err := c.turn.Compose(prompt); err != nil {
-		return err
-	}
-	return c.ask(ctx, prompt)
+	return use(ctx, prompt)
 }
 
 func (c *call) say(message string) { fmt.Fprintln(c.Err, "hmm:", term.Safe(message)) }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"hmm/cmd/hmm/internal/config"
+	"hmm/cmd/hmm/internal/inshell"
+	"hmm/cmd/hmm/internal/offer"
 	"hmm/pipeline/cli"
 	"hmm/pipeline/state"
 	"hmm/pipeline/turn"
@@ -21,6 +23,7 @@ Ask Codex from the shell. The conversation goes on in this terminal.
   hmm "make this directory a tarball"    a turn is read-only
   hmm --write "now do it"                unless you say otherwise
   git diff | hmm explain                 stdin goes with the words
+  hmm --do "free port 8888"              get a command, and choose to run it
   hmm                                    compose a longer prompt
   hmm /help                              list the commands, such as /history`
 
@@ -31,6 +34,11 @@ type options struct {
 	view  view.Options
 	key   state.Key
 	words []string
+
+	integration inshell.Options
+	policy      offer.Policy
+	// The ways to ask for a command. The last two are the integration's.
+	do, fix, shellQuestion, shellWords bool
 
 	fresh, show, dryRun, noStream bool
 	setup, showConfig             bool
@@ -64,6 +72,14 @@ func (o *options) declare() {
 	o.sourceFlags = []*cli.Group{turnFlags, wanted, o.turn.DeclareRemote(app)}
 	o.agentFlags, o.codexFlags = o.turn.Agent.Declare(app), o.turn.Codex.Declare(app)
 
+	g = app.Group("Commands")
+	g.Bool(&o.do, "--do", "Ask for one command, and offer to run it")
+	g.Bool(&o.fix, "--fix", "Explain the last command's failure, and offer a fix")
+	o.policy.Declare(g)
+	o.integration.Declare(g)
+	app.Group("").Bool(&o.shellQuestion, "--shell-question", "Ask the # line that the shell has read")
+	app.Group("").Bool(&o.shellWords, "--shell-words", "Turn the line being typed into a command")
+
 	g = app.Group("Setting up")
 	g.Bool(&o.setup, "--setup", "Answer a few questions")
 	g.Bool(&o.showConfig, "--show-config", "Print each setting, and where it came from")
@@ -89,8 +105,8 @@ func (o *options) parse(args []string, out io.Writer) (err error) {
 	if o.words, err = o.app.Parse(args, out); err != nil {
 		return err
 	}
-	if (o.show || o.setup || o.showConfig || o.addCommand != "") && (len(o.words) > 0 || o.turn.File != "") {
-		return cli.Usagef("--show, --setup, --show-config and --add-cmd take no prompt")
+	if (o.show || o.setup || o.showConfig || o.addCommand != "" || o.integration.Shell != "") && (len(o.words) > 0 || o.turn.File != "") {
+		return cli.Usagef("--show, --setup, --show-config, --init and --add-cmd take no prompt")
 	}
 	if err := o.settleProvider(); err != nil {
 		return err

@@ -37,8 +37,13 @@ func (c *call) findStages() (p pipe, err error) {
 	return p, err
 }
 
-// ask runs one turn.
-func (c *call) ask(ctx context.Context, prompt turn.Prompt) error {
+// ask runs one turn, and shows it on out. If command is a file, the renderer
+// writes the answer's only piece of code there.
+func (c *call) ask(ctx context.Context, prompt turn.Prompt, out, command *os.File) error {
+	told := c.recallOutcome()
+	if _, err := c.turn.Compose(prompt); err != nil {
+		return err
+	}
 	p, err := c.findStages()
 	if err != nil {
 		return err
@@ -66,23 +71,30 @@ func (c *call) ask(ctx context.Context, prompt turn.Prompt) error {
 	source.Args = append(source.Args, "--prompt-fd=3", "--tether-fd=4")
 	source.Files, source.Exited = []*os.File{text, theirs}, tether.Reap
 
+	render := &stages[len(stages)-1]
 	if c.turn.Ask {
 		answers, answering, err := os.Pipe()
 		if err != nil {
 			return err
 		}
-		render := &stages[len(stages)-1]
 		source.Args, source.Files = append(source.Args, "--answer-fd=5"), append(source.Files, answers)
 		render.Args, render.Files = append(render.Args, "--answer-fd=3"), []*os.File{answering}
+	}
+	if command != nil {
+		render.Args = append(render.Args, fmt.Sprint("--command-fd=", 3+len(render.Files)))
+		render.Files = append(render.Files, command)
 	}
 
 	restore := term.Remember(c.Err)
 	if !term.IsTerminal(c.Err) {
 		restore = term.Remember(c.Out)
 	}
-	err = pipeline.Run(ctx, cli.Streams{In: attachment, Out: c.Out, Err: c.Err}, stages...)
+	err = pipeline.Run(ctx, cli.Streams{In: attachment, Out: out, Err: c.Err}, stages...)
 	if errors.Is(err, pipeline.ErrKilled) {
 		restore()
+	}
+	if err == nil {
+		told()
 	}
 	return err
 }

@@ -29,6 +29,7 @@ type builtin struct {
 func builtins() []builtin {
 	return []builtin{
 		{"history", "List conversations; show, search, resume, delete or clear them", (*call).history, false},
+		{"explain", "Explain a command part by part, from this machine's manuals", (*call).explainWords, false},
 		{"usage", "Count tokens by day and model", (*call).usage, false},
 		{"codex", "Open this terminal's thread in Codex's own interface", (*call).openCodex, false},
 		{"proc", "Run and watch a project's long-running processes", (*call).proc, true},

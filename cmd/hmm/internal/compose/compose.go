@@ -20,11 +20,21 @@ import (
 	"hmm/pipeline/term"
 )
 
-const help = " Type or paste your prompt. Enter adds a line. Ctrl-D sends. Ctrl-C cancels."
+// purpose is the wording of a box.
+type purpose struct{ title, help, done string }
 
 // Read shows the box on the terminal, and returns what was typed. Cancelling
 // it is an interrupt.
 func Read(ctx context.Context, color term.ColorMode) (string, error) {
+	return show(ctx, color, purpose{"compose", "Type or paste your prompt. Enter adds a line. Ctrl-D sends. Ctrl-C cancels.", "send"}, "")
+}
+
+// Edit is Read for changing a command.
+func Edit(ctx context.Context, color term.ColorMode, command string) (string, error) {
+	return show(ctx, color, purpose{"edit", "Ctrl-D goes back to the offer. Enter adds a line. Ctrl-C cancels.", "done"}, command)
+}
+
+func show(ctx context.Context, color term.ColorMode, p purpose, text string) (string, error) {
 	tty, err := term.Open()
 	if err != nil {
 		return "", fmt.Errorf("%w; give words or --file FILE", err)
@@ -35,8 +45,8 @@ func Read(ctx context.Context, color term.ColorMode) (string, error) {
 	}
 	defer rawterm.Restore(int(tty.Fd()), modes) //nolint:errcheck // it fails only on a terminal that is gone
 
-	b := &box{tty: tty, palette: color.Palette(tty), lines: []string{""}}
-	b.write(b.dim("╭─ hmm compose") + "\r\n" + b.gutter() + b.dim(help) + "\r\n" + b.dim("│") + "\r\n")
+	b := &box{tty: tty, palette: color.Palette(tty), lines: strings.Split(text, "\n")}
+	b.write(b.dim("╭─ hmm "+p.title) + "\r\n" + b.gutter() + b.dim(" "+p.help) + "\r\n" + b.dim("│") + "\r\n")
 	err = b.edit(ctx, newKeyboard(ctx, tty))
 	if errors.Is(err, readline.CtrlC) {
 		err = cli.Signal(syscall.SIGINT)
@@ -45,7 +55,7 @@ func Read(ctx context.Context, color term.ColorMode) (string, error) {
 		b.close("cancelled")
 		return "", err
 	}
-	b.close("send")
+	b.close(p.done)
 	return strings.Join(b.lines, "\n"), nil
 }
 
@@ -63,7 +73,7 @@ type box struct {
 // changes the box, and says where in the next line the cursor goes.
 func (b *box) edit(ctx context.Context, keyboard *keyboard) error {
 	editor := &readline.Editor{
-		Tty: keyboard, Writer: b.tty,
+		Tty: keyboard, Writer: b.tty, Cursor: readline.MojiCountInString(b.lines[0]),
 		PromptWriter:   func(w io.Writer) (int, error) { return io.WriteString(w, "\r"+b.gutter()) },
 		LineFeedWriter: func(readline.Result, io.Writer) (int, error) { return 0, nil },
 	}

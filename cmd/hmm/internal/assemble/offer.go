@@ -1,0 +1,161 @@
+package assemble
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"hmm/cmd/hmm/internal/compose"
+	"hmm/cmd/hmm/internal/offer"
+	"hmm/pipeline/cli"
+	"hmm/pipeline/state"
+	"hmm/pipeline/term"
+	"hmm/pipeline/turn"
+)
+
+// errNotRun keeps `hmm --do … && next` from going on.
+const errNotRun = cli.Exit(cli.StatusFailed)
+
+// person returns the terminal on which to ask, or nil if only printing is right.
+func (c *call) person() *os.File {
+	if c.view.Code || os.Getenv(turn.NestedVariable) != "" {
+		return nil
+	}
+	tty, err := term.Open()
+	if err == nil && !term.Foreground(tty) {
+		_ = tty.Close()
+		return nil
+	}
+	return tty
+}
+
+// offer checks a command, and does with it what the person chooses.
+func (c *call) offer(ctx context.Context, command string) error {
+	tty := c.person()
+	if tty != nil {
+		defer tty.Close()
+	}
+	for strings.TrimSpace(command) != "" {
+		r := c.checker().Check(ctx, command)
+		switch {
+		case r.Refusal != nil:
+			return c.refuse(r)
+		case tty == nil:
+			return c.printCommand(r)
+		}
+		c.noteOutcome(r, state.NotRun, nil)
+		r.Show(tty, c.view.Color.Palette(tty))
+		choice, err := r.Ask(ctx, tty)
+		switch {
+		case err != nil:
+		case choice == offer.Cancel:
+			err = errNotRun
+		case choice == offer.Explain:
+			if err = c.explain(ctx, command, tty); ctx.Err() == nil { // a failure need not cost the command
+				if cli.Reportable(err) {
+					c.say(err.Error())
+				}
+				continue
+			}
+		case choice == offer.Run && c.shell.Listening():
+			return c.shell.Run(r.Line, c.noteOutcome(r, state.Started, nil))
+		case choice == offer.Run:
+			return c.runHere(r, tty)
+		case c.shell.Listening():
+			term.Discard(tty)
+			if err = c.shell.Edit(r.Line, c.noteOutcome(r, state.Edited, nil)); err == nil && !c.shell.Alone() {
+				err = errNotRun
+			}
+			return err
+		default:
+			command, err = compose.Edit(ctx, c.view.Color, command)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errNotRun
+}
+
+func (c *call) refuse(r offer.Report) error {
+	c.noteOutcome(r, state.NotRun, nil)
+	return fmt.Errorf("not offered, since %w:\n  %s", r.Refusal, r.Line)
+}
+
+// printCommand keeps from stdout what must not be piped into a shell.
+func (c *call) printCommand(r offer.Report) error {
+	if r.Syntax != nil {
+		r.Refusal = fmt.Errorf("it does not parse (%w)", r.Syntax)
+		return c.refuse(r)
+	}
+	c.noteOutcome(r, state.Printed, nil)
+	r.Warn(c.Err, c.view.Color.Palette(c.Err))
+	return c.print(r.Line)
+}
+
+// runHere runs a command in a shell of its own, whose status becomes hmm's.
+func (c *call) runHere(r offer.Report, tty *os.File) error {
+	// What Ctrl-C means is now up to the command. Ignoring it would be inherited.
+	signal.Reset(syscall.SIGINT, syscall.SIGQUIT)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
+	cmd := exec.Command(c.shell.Path, "-c", " "+r.Line) // with the space it is never an option
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, c.Out, c.Err
+	if term.IsTerminal(c.In) {
+		cmd.Stdin = c.In
+	}
+	c.noteOutcome(r, state.Started, nil)
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = cli.Exit(exit.ExitCode())
+		if status, _ := exit.Sys().(syscall.WaitStatus); status.Signal() == syscall.SIGINT {
+			err = cli.Signal(syscall.SIGINT)
+		} else if status.Signaled() {
+			err = cli.Exit(cli.Status(cli.Signal(status.Signal())))
+		}
+	} else if err != nil {
+		err = cli.Errorf(cli.StatusMissing, "cannot start %s: %w", c.shell.Path, cli.Reason(err))
+	}
+	c.noteOutcome(r, state.Started, new(cli.Status(err)))
+	return err
+}
+
+// noteOutcome keeps what became of a command for the next turn, and returns the
+// file. If the state cannot be written, the turn has already said so.
+func (c *call) noteOutcome(r offer.Report, fate state.Fate, status *int) (file string) {
+	if session, err := state.Open(c.key); err == nil && !c.turn.Once {
+		file, _ = session.SaveOutcome(state.Outcome{Command: r.Command, Fate: fate, Status: status})
+	}
+	return file
+}
+
+// recallOutcome adds the last outcome to the turn's context. Call told once the model has it.
+func (c *call) recallOutcome() (told func()) {
+	session, err := state.Open(c.key)
+	if err != nil || c.turn.Once || c.fresh {
+		return func() {}
+	}
+	o, ok := session.Outcome()
+	if !ok {
+		return func() {}
+	}
+	var what string
+	switch {
+	case o.Status != nil:
+		what = fmt.Sprintf("The user ran this command, and it ended with status %d", *o.Status)
+	case o.Fate == state.Started:
+		what = "The user ran this command, and it was interrupted or has not ended"
+	case o.Fate == state.Edited:
+		what = "The user took this command to edit, and has not run it as it was"
+	case o.Fate == state.Printed:
+		what = "This command was printed, and whether the user ran it is not known"
+	default:
+		what = "The user did not run this command"
+	}
+	c.turn.Context = strings.TrimSpace(what + ":\n" + o.Command + "\n\n" + c.turn.Context)
+	return session.DropOutcome
+}
