@@ -77,3 +77,18 @@ func TestShellExplainIsGroundedAndRunsNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestShellCommandFromEachProvider(t *testing.T) {
+	onEachProvider(t, func(t *testing.T, w *rig.World, _ string) {
+		rig.Need(t, "zsh")
+		p := &prompt{dialect: dialects["zsh"], name: "zsh", w: w}
+		p.open()
+		p.Enter("# make it " + p.suggests("touch made"))
+		p.choose("x")
+		p.choose("r")
+		p.Await("> touch made")
+		p.idle()
+		p.want(p.next(), "status 0:\ntouch made")
+		p.want(p.files(), "made")
+	})
+}
