@@ -131,16 +131,20 @@ func (r *run) verdict() error {
 	var first, killed error
 	for _, p := range r.processes {
 		status, _ := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
+		code := status.ExitStatus()
+		if status.Signal() == syscall.SIGPIPE {
+			code = cli.StatusBrokenPipe
+		}
 		switch sig := status.Signal(); {
 		case status.Signaled() && sig == p.sent:
 		case sig == syscall.SIGINT || sig == syscall.SIGTERM || sig == syscall.SIGHUP:
 			return cli.Signal(sig)
-		case status.Signaled():
+		case status.Signaled() && sig != syscall.SIGPIPE:
 			killed = fmt.Errorf("%s %w: %s", p.Name, ErrKilled, sig)
-		case status.ExitStatus() == cli.StatusBrokenPipe && p != r.processes[len(r.processes)-1]:
+		case code == cli.StatusBrokenPipe && p != r.processes[len(r.processes)-1]:
 			// It only noticed that a later stage had failed.
-		case status.ExitStatus() != 0 && first == nil:
-			first = cli.Exit(status.ExitStatus())
+		case code != 0 && first == nil:
+			first = cli.Exit(code)
 		}
 	}
 	return cmp.Or(r.cause, killed, first)

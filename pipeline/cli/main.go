@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
@@ -26,10 +27,10 @@ type Streams struct{ In, Out, Err *os.File }
 // Main runs a command and ends the process. A signal cancels the context, with
 // a Signal as its cause; once run has cleaned up, the process dies of it.
 func Main(name string, run func(ctx context.Context, args []string, std Streams) error) {
-	ctx := watchSignals()
-	err := run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr})
+	time.AfterFunc(catchDelay, CatchSignals)
+	err := run(signalled, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr})
 
-	if sig, ok := errors.AsType[Signal](errors.Join(context.Cause(ctx), err)); ok {
+	if sig, ok := errors.AsType[Signal](errors.Join(context.Cause(signalled), err)); ok {
 		sig.die()
 	}
 	if Reportable(err) {
@@ -38,8 +39,16 @@ func Main(name string, run func(ctx context.Context, args []string, std Streams)
 	os.Exit(Status(err))
 }
 
-func watchSignals() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
+// Catching signals takes a thread, and a tenth of a short command's time. So it
+// waits a moment, in which a signal ends the process at once. That harms
+// nothing: whichever stages are left clean up.
+const catchDelay = 25 * time.Millisecond
+
+var signalled, cancelSignalled = context.WithCancelCause(context.Background())
+
+// CatchSignals starts catching now. Call it before a change that only this
+// process can undo, such as to the terminal's modes.
+var CatchSignals = sync.OnceFunc(func() {
 	// SIGPIPE is caught so that a write fails and the cleanup runs. Ignoring it
 	// instead would pass on to the commands that Codex starts.
 	wanted := []os.Signal{syscall.SIGPIPE, syscall.SIGTERM, syscall.SIGQUIT}
@@ -53,14 +62,13 @@ func watchSignals() context.Context {
 	go func() {
 		for sig := range caught {
 			if number, ok := sig.(syscall.Signal); ok && number != syscall.SIGPIPE {
-				cancel(Signal(number))
+				cancelSignalled(Signal(number))
 				time.Sleep(cleanupLimit)
 				Signal(number).die()
 			}
 		}
 	}()
-	return ctx
-}
+})
 
 // Signal is the error of a command that must die of a signal.
 type Signal syscall.Signal

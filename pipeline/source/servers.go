@@ -8,7 +8,6 @@ import (
 	"hmm/pipeline/cli"
 	"hmm/pipeline/project"
 	"hmm/pipeline/remote"
-	"hmm/pipeline/shell"
 )
 
 // Server is an MCP server that hmm adds to a turn. It is told the turn's mode
@@ -27,9 +26,6 @@ func (t *Turn) withServers(ctx context.Context, answer func(context.Context) err
 		stage, err := pipeline.Find("hmm-remote", cli.Argv{})
 		if err != nil {
 			return err
-		}
-		if _, err := shell.NewChecker(t.Remote.Allow); err != nil {
-			return cli.Usagef("remote_allow: %w", err)
 		}
 		// Connecting here, and not in the server, tells of a bad host before any tokens are spent.
 		conn, err := remote.Connect(ctx, t.Host)

@@ -85,6 +85,7 @@ func (c *call) attach(ctx context.Context, result api.Result) (last api.Process,
 		fd := int(c.std.In.Fd())
 		if term.Foreground(c.std.In) && !c.json {
 			c.warn("Ctrl-] detaches")
+			cli.CatchSignals()
 			if modes, err := xterm.MakeRaw(fd); err == nil {
 				s.raw = true
 				defer func() { _ = xterm.Restore(fd, modes) }()

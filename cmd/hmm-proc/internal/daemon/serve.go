@@ -18,6 +18,7 @@ import (
 
 	"hmm/cmd/hmm-proc/internal/api"
 	"hmm/cmd/hmm-proc/internal/supervisor"
+	"hmm/pipeline/cli"
 	"hmm/pipeline/state"
 )
 
@@ -44,6 +45,7 @@ type server struct {
 // serve is the daemon. It lets go of stdout and stderr once it listens, which
 // is how the client that started it knows.
 func serve(ctx context.Context, dir string) error {
+	cli.CatchSignals()
 	// Children inherit a signal that is ignored, as under nohup, but not one that is caught.
 	ctx, cancel := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGHUP)
 	defer cancel()

@@ -144,6 +144,7 @@ func (s *screen) flush(waiting bool) error {
 // They still reach whatever reads the terminal next.
 func (s *screen) mute(on bool) {
 	if on && s.unmute == nil {
+		cli.CatchSignals()
 		s.unmute = term.Mute(s.out.file)
 	} else if !on && s.unmute != nil {
 		s.unmute()

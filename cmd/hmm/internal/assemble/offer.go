@@ -101,6 +101,7 @@ func (c *call) printCommand(r offer.Report) error {
 // runHere runs a command in a shell of its own, whose status becomes hmm's.
 func (c *call) runHere(r offer.Report, tty *os.File) error {
 	// What Ctrl-C means is now up to the command. Ignoring it would be inherited.
+	cli.CatchSignals() // so that it does not start later
 	signal.Reset(syscall.SIGINT, syscall.SIGQUIT)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
 	cmd := exec.Command(c.shell.Path, "-c", " "+r.Line) // with the space it is never an option

@@ -10,6 +10,7 @@ import (
 	"hmm/cmd/hmm/internal/inshell"
 	"hmm/cmd/hmm/internal/offer"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/shell"
 	"hmm/pipeline/state"
 	"hmm/pipeline/turn"
 	"hmm/pipeline/view"
@@ -114,6 +115,9 @@ func (o *options) parse(args []string, out io.Writer) (err error) {
 	o.turn.WantCode, o.key.Host, o.key.Provider = o.view.Code, o.turn.Host, o.turn.Agent.Owner()
 	o.turn.Once = o.turn.Once || os.Getenv(turn.NestedVariable) != ""
 
+	if _, err := shell.NewChecker(o.turn.Remote.Allow); err != nil {
+		return cli.Usagef("remote_allow: %w", err)
+	}
 	if err := o.view.Check(); err != nil {
 		return err
 	}

@@ -147,6 +147,9 @@ func (c *call) openCodex(_ context.Context, args []string) error {
 	case id == "":
 		return errors.New("no active thread; ask something first, or pick one with `hmm /history resume ID`")
 	}
+	if c.turn.Agent.Direct() {
+		c.turn.Model = "" // it is the other provider's
+	}
 	return becomeStage("hmm-codex", cli.Forward(c.sourceFlags[0], c.codexFlags), "--open", "--resume="+id)
 }
 

@@ -39,6 +39,7 @@ func show(ctx context.Context, color term.ColorMode, p purpose, text string) (st
 	if err != nil {
 		return "", fmt.Errorf("%w; give words or --file FILE", err)
 	}
+	cli.CatchSignals()
 	modes, err := rawterm.MakeRaw(int(tty.Fd()))
 	if err != nil {
 		return "", fmt.Errorf("cannot use the terminal: %w", err)
