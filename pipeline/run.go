@@ -62,7 +62,7 @@ func (r *run) start(std cli.Streams, stages []Stage) error {
 			ours = append(ours, out)
 		}
 		cmd := exec.Command(stage.Path, stage.Args...)
-		cmd.Env, cmd.ExtraFiles = append(os.Environ(), stage.Env...), stage.Files
+		cmd.Env, cmd.ExtraFiles = slices.Concat([]string{cli.OneThread}, os.Environ(), stage.Env), stage.Files
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, std.Err
 		err := cmd.Start()
 		for _, f := range ours {

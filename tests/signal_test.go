@@ -113,6 +113,13 @@ func TestASilentStdinIsWaitedForInTheOpen(t *testing.T) {
 		Check(strings.Contains(w.Read("err"), "waiting for stdin") && strings.Contains(w.Read("fake/stdin"), "late"), "a note, and the data")
 }
 
+func TestCommandsGetThePersonsOwnEnvironment(t *testing.T) {
+	onEachCodex(t, func(_ *testing.T, w *rig.World, _ string) {
+		w.Run(`hmm -v '[[run echo "<$GOMAXPROCS>"; rg --version]]'`).Prints("  <>\n  ripgrep")
+		w.Run(`GOMAXPROCS=3 hmm -v '[[run echo "<$GOMAXPROCS>"]]'`).Prints("  <3>\n")
+	})
+}
+
 func TestEventsArriveBeforeTheTurnEnds(t *testing.T) {
 	t.Parallel()
 	w := build.Faked(t)

@@ -1,4 +1,6 @@
 // Command hmm-codex runs one turn of Codex, and writes it as JSON Lines.
+//
+//go:debug decoratemappings=0
 package main
 
 import (

@@ -1,4 +1,6 @@
 // Command hmm-render prints Codex's events, live or saved, for people to read.
+//
+//go:debug decoratemappings=0
 package main
 
 import (

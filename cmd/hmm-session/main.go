@@ -1,4 +1,6 @@
 // Command hmm-session remembers the conversation that passes through it.
+//
+//go:debug decoratemappings=0
 package main
 
 import (

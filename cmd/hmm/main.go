@@ -1,4 +1,6 @@
 // Command hmm asks a question from the shell, and keeps the conversation for the terminal.
+//
+//go:debug decoratemappings=0
 package main
 
 import (

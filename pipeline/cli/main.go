@@ -21,12 +21,20 @@ const Version = "0.1.0"
 // cleanupLimit is how long a command may go on after a signal.
 const cleanupLimit = 5 * time.Second
 
+// OneThread is for the environment of a stage. A turn's events are few, and
+// threads that look for work only slow the other stages' start. Spelled so, it
+// can be told from a person's own setting, and kept from the stage's children.
+const OneThread = "GOMAXPROCS=01"
+
 // Streams are a command's standard files.
 type Streams struct{ In, Out, Err *os.File }
 
 // Main runs a command and ends the process. A signal cancels the context, with
 // a Signal as its cause; once run has cleaned up, the process dies of it.
 func Main(name string, run func(ctx context.Context, args []string, std Streams) error) {
+	if "GOMAXPROCS="+os.Getenv("GOMAXPROCS") == OneThread {
+		_ = os.Unsetenv("GOMAXPROCS")
+	}
 	time.AfterFunc(catchDelay, CatchSignals)
 	err := run(signalled, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr})
 

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	readSize = 256 << 10
+	readSize = 128 << 10
 	// readAhead is how many batches may wait for the consumer, being parsed meanwhile.
 	readAhead = 4
 	// Below inlineSize a batch is parsed sooner than a goroutine would wake.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -54,11 +55,11 @@ func (k Key) fileName() string {
 // terminal names the kernel's session. Unlike the parent's pid or the tty, that
 // stays the same through pipes, $(…), timeout and xargs. The start time of its
 // leader keeps a reused pid from inheriting a conversation.
-func terminal() string {
+var terminal = sync.OnceValue(func() string {
 	session, _ := unix.Getsid(0)
 	leader, _ := proc.Find(session)
 	return fmt.Sprintf("%s%d-%d", terminalPrefix(), session, leader.Start)
-}
+})
 
 func terminalPrefix() string { return "tty-" + digest(proc.Realm()) + "-" }
 

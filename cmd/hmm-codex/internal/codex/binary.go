@@ -4,6 +4,7 @@ package codex
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,6 +32,25 @@ func Find() (Binary, error) {
 		return "", cli.Errorf(cli.StatusMissing, "codex is not on PATH; install it with `%s`, or run install.sh --with-codex", Install)
 	}
 	return Binary(path), nil
+}
+
+// native returns the program behind npm's launcher, since starting Node takes a
+// sixth of a short turn. A package with codex-package.json finds its own helpers,
+// and gets nothing from the launcher that a turn needs. Any other is left to it.
+func (b Binary) native() string {
+	launcher, _ := filepath.EvalSymlinks(string(b))
+	scope, ok := strings.CutSuffix(launcher, "/@openai/codex/bin/codex.js")
+	if !ok {
+		return string(b)
+	}
+	for _, pattern := range []string{"@openai/codex/node_modules/@openai/codex-*", "@openai/codex-*"} {
+		if found, _ := fs.Glob(os.DirFS(scope), pattern+"/vendor/*/codex-package.json"); len(found) == 1 {
+			if path, err := exec.LookPath(filepath.Join(scope, found[0], "../bin/codex")); err == nil {
+				return path
+			}
+		}
+	}
+	return string(b)
 }
 
 // Version is a major, minor and patch number. It is zero when unknown.

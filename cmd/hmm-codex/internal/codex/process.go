@@ -36,7 +36,7 @@ type Process struct {
 
 // Start runs Codex in a process group of its own, until it exits or ctx ends.
 func (b Binary) Start(ctx context.Context, tether pipeline.Tether, args []string) (*Process, error) {
-	p := &Process{cmd: exec.Command(string(b), args...), exited: make(chan struct{}), tether: tether}
+	p := &Process{cmd: exec.Command(b.native(), args...), exited: make(chan struct{}), tether: tether}
 	stdin, inErr := p.cmd.StdinPipe()
 	stdout, theirStdout, outErr := os.Pipe()
 	stderr, err := newStderr()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"hmm/pipeline"
 	"hmm/pipeline/cli"
@@ -86,6 +87,7 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 		files = []string{"-"}
 	}
 
+	debug.SetGCPercent(300) // little is kept, so the default would collect every few batches
 	r := &renderer{screen: newScreen(std, options), raw: options.JSON, color: options.Color}
 	defer r.screen.close()
 	if answerFD != 0 {

@@ -5,6 +5,7 @@ package session
 import (
 	"context"
 	"io"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -72,6 +73,7 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	case len(operands) == 0:
 		return filter(ctx, c.key, std.In, std.Out)
 	}
+	debug.SetGCPercent(400) // a command keeps most of what it reads, and soon ends
 	if c.session, err = state.Open(c.key); err != nil {
 		return err
 	}

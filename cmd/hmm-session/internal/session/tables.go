@@ -103,7 +103,7 @@ func (c *command) usage() error {
 	// For a person, the sums follow the days. "all" sorts after any date.
 	const all = "all"
 	sums := map[[2]string]spending{}
-	err := c.store.Entries(func(_ int, e *transcript.Entry) {
+	err := c.store.Entries(func(_ int, e transcript.Entry) {
 		if e.Kind != transcript.Used {
 			return
 		}

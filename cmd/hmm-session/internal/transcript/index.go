@@ -125,12 +125,13 @@ type Conversation struct {
 }
 
 // Entries calls each with the entries of all the conversations, each one's in order.
-func (s Store) Entries(each func(conversation int, e *Entry)) error {
+func (s Store) Entries(each func(conversation int, e Entry)) error {
 	defer s.lock()()
-	var data []byte
+	var stored string
 	read := make(chan struct{})
 	go func() {
-		data, _ = os.ReadFile(s.index) // one that cannot be read is rebuilt
+		data, _ := os.ReadFile(s.index) // one that cannot be read is rebuilt
+		stored = string(data)
 		close(read)
 	}()
 	names, err := s.names()
@@ -142,34 +143,40 @@ func (s Store) Entries(each func(conversation int, e *Entry)) error {
 		return err
 	}
 
-	begun, repaired := make([]bool, len(names)), false
-	kept := data[:0] // the lines are read from a copy
-	scan := func(lines string) {
+	begun := make([]bool, len(names))
+	// scan returns the lines that hold, which are mostly all.
+	scan := func(lines string) string {
+		var kept strings.Builder
+		name, i, exists, from, at := "", 0, false, 0, 0
 		for line := range strings.Lines(lines) {
 			e, ok := parseEntry(line)
-			if i, exists := number[e.Name]; ok && exists && begun[i] != (e.Kind == First) {
+			if e.Name != name {
+				name = e.Name
+				i, exists = number[name]
+			}
+			if at += len(line); ok && exists && begun[i] != (e.Kind == First) {
 				begun[i] = true
-				each(i, &e)
-				kept = append(kept, line...)
+				each(i, e)
 			} else {
-				repaired = true
+				kept.WriteString(lines[from : at-len(line)])
+				from = at
 			}
 		}
+		return kept.String() + lines[from:]
 	}
-	scan(string(data))
+	sound := []string{scan(stored)}
 	for i, name := range names {
 		if !begun[i] {
-			repaired = true
-			scan(string(s.derive(name)))
+			sound = append(sound, scan(string(s.derive(name))))
 		}
 	}
-	if repaired {
-		_ = state.WriteFile(s.index, string(kept)) // a list is right without it, only slower
+	if len(sound) > 1 || len(sound[0]) < len(stored) {
+		_ = state.WriteFile(s.index, strings.Join(sound, "")) // a list is right without it, only slower
 	}
 	return nil
 }
 
-func (s Store) repair() error { return s.Entries(func(int, *Entry) {}) }
+func (s Store) repair() error { return s.Entries(func(int, Entry) {}) }
 
 // derive reads a transcript's entries from the transcript itself.
 func (s Store) derive(name string) []byte {
@@ -198,9 +205,10 @@ func (s Store) Read(name string, each func(*event.Event)) error {
 // List returns the conversations, the most recent first.
 func (s Store) List() ([]*Conversation, error) {
 	var all []*Conversation
-	byNumber := map[int]*Conversation{}
-	err := s.Entries(func(n int, e *Entry) {
+	var byNumber []*Conversation
+	err := s.Entries(func(n int, e Entry) {
 		if e.Kind == First {
+			byNumber = append(byNumber, make([]*Conversation, max(n+1-len(byNumber), 0))...)
 			byNumber[n] = &Conversation{Name: e.Name, ID: state.Unescape(e.Name), Host: e.Label, Prompt: e.Prompt}
 			all = append(all, byNumber[n])
 		}
@@ -209,6 +217,12 @@ func (s Store) List() ([]*Conversation, error) {
 			c.Turns, c.Last = c.Turns+1, time.UnixMilli(e.Time).UTC()
 		}
 	})
-	slices.SortFunc(all, func(a, b *Conversation) int { return cmp.Or(b.Last.Compare(a.Last), strings.Compare(b.ID, a.ID)) })
+	slices.Reverse(all) // nearly sorted by that
+	slices.SortFunc(all, func(a, b *Conversation) int {
+		if order := b.Last.Compare(a.Last); order != 0 {
+			return order
+		}
+		return strings.Compare(b.ID, a.ID)
+	})
 	return all, err
 }
