@@ -14,6 +14,10 @@ func remembers(w *rig.World, text string) bool {
 	return strings.Contains(w.Model.Last().Body.Get("input").Raw, text)
 }
 
+// lastOutput returns what the model was told of its last command. The event of
+// a quick command is no witness: Codex 0.130 sometimes leaves its output out.
+func lastOutput(w *rig.World) string { return w.Model.Last().Body.Get("input|@reverse|0.output").Str }
+
 func TestAConversationContinuesThroughHmmAndByHand(t *testing.T) {
 	onEachCodexWay(t, func(_ *testing.T, w *rig.World, _ string) {
 		w.Run(`hmm 'my name is Zed [[run pwd]] [[say Hi]]'`).
@@ -122,4 +126,11 @@ func TestBeingOfflineEndsTheTurn(t *testing.T) {
 		w.Model.Close()
 		w.Try(`hmm hello`).Exits(1).Says("error:").Says("check your network")
 	})
+}
+
+func TestCommandsGetThePersonsOwnEnvironmentAndCodexsHelpers(t *testing.T) {
+	t.Parallel()
+	w := build.Real(t, rig.NewCodex)
+	w.Run(`hmm '[[run echo "<$GOMAXPROCS>"; rg --version]]'`).Check(strings.Contains(lastOutput(w), "<>\nripgrep"), "no GOMAXPROCS, and rg")
+	w.Run(`GOMAXPROCS=3 hmm '[[run echo "<$GOMAXPROCS>"]]'`).Check(strings.Contains(lastOutput(w), "<3>"), "the person's GOMAXPROCS")
 }

@@ -17,7 +17,7 @@ func tries(w *rig.World, hmm string, allowed, denied []string) rig.Result {
 		script += "[[run touch " + w.Path(name) + "]]"
 	}
 	r := w.Run(script + "[[run echo alive]]'")
-	r.Check(strings.Contains(w.Model.Last().Body.Get("input|@reverse|0.output").Str, "alive"), "commands to run at all")
+	r.Check(strings.Contains(lastOutput(w), "alive"), "commands to run at all")
 	for _, name := range allowed {
 		r.Check(w.Exists(name), name+" to be written")
 	}
@@ -102,9 +102,9 @@ func TestSandboxGrantsLastOneTurn(t *testing.T) {
 		tries(w, "hmm --write", files("b"), files("../extra/b"))
 
 		reach := `'[[run curl -s -o /dev/null -w "got %{http_code}" ` + w.Model.URL + `]]'`
-		w.Run(`hmm -v --write -c sandbox_workspace_write.network_access=true ` + reach).Prints("got 404")
-		w.Run(`hmm -v --write ` + reach).Omits("got 404")
-		w.Run(`hmm -v ` + reach).Omits("got 404")
+		for _, c := range [][2]string{{"--write -c sandbox_workspace_write.network_access=true", "got 404"}, {"--write", "got 000"}, {"", "got 000"}} {
+			w.Run("hmm "+c[0]+" "+reach).Check(strings.Contains(lastOutput(w), c[1]), c[1])
+		}
 	})
 }
 

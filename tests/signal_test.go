@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"hmm/pipeline/proc"
 	"hmm/tests/internal/rig"
 )
 
@@ -89,7 +90,8 @@ func TestCodexStopsWhenNobodyWaitsForIt(t *testing.T) {
 			r := w.Try(script).Exits(want.status)
 			r.Check(r.Stderr == want.says, "stderr to be "+strconv.Quote(want.says))
 			pid, _ := strconv.Atoi(w.Read("fake/pid"))
-			r.Check(syscall.Kill(pid, 0) != nil, "Codex to be gone")
+			left, found := proc.Find(pid)
+			r.Check(!found || left.Zombie, "Codex to be gone")
 		})
 	}
 }
@@ -111,13 +113,6 @@ func TestASilentStdinIsWaitedForInTheOpen(t *testing.T) {
 	w := build.Faked(t)
 	w.Run(`{ until grep -q -e -n err; do sleep 0.05; done; echo late; } 2>/dev/null | hmm hi 2>err`).
 		Check(strings.Contains(w.Read("err"), "waiting for stdin") && strings.Contains(w.Read("fake/stdin"), "late"), "a note, and the data")
-}
-
-func TestCommandsGetThePersonsOwnEnvironment(t *testing.T) {
-	onEachCodex(t, func(_ *testing.T, w *rig.World, _ string) {
-		w.Run(`hmm -v '[[run echo "<$GOMAXPROCS>"; rg --version]]'`).Prints("  <>\n  ripgrep")
-		w.Run(`GOMAXPROCS=3 hmm -v '[[run echo "<$GOMAXPROCS>"]]'`).Prints("  <3>\n")
-	})
 }
 
 func TestEventsArriveBeforeTheTurnEnds(t *testing.T) {

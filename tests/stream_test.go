@@ -13,7 +13,8 @@ func TestBothTransportsGiveTheSameEvents(t *testing.T) {
 	onEachCodex(t, func(_ *testing.T, w *rig.World, _ string) {
 		varying := regexp.MustCompile(`(?m)^\{"type":"hmm\..*\n|"thread_id":"[^"]*"`)
 		for _, script := range []string{
-			`[[run echo hi]] [[run ls nothing]] ` + addPatched + ` [[think Hm.]] [[say a "b" <c>\né]]`,
+			// Codex 0.130 can lose the output of a quick command, and report its end late.
+			`[[pace 500 0]] [[run sleep 1; echo hi]] [[run sleep 1; ls nothing]] ` + addPatched + ` [[think Hm.]] [[say a "b" <c>\né]]`,
 			`[[call update_plan {"plan":[{"step":"Look","status":"pending"}]}]] [[call update_plan {"plan":[{"step":"Look","status":"completed"}]}]]`,
 			`[[status 429]]`,
 			`[[cut 99]] [[say a b]]`,
@@ -83,7 +84,7 @@ func TestAStreamedAnswerLeavesTheSameScreenAsAWholeOne(t *testing.T) {
 		for _, script := range []string{"[[pace 0 5]]", "[[cut 1]] [[pace 0 5]]"} {
 			var screens []string
 			for _, flags := range []string{"", "--no-stream"} {
-				w.Write("prompt", "[[run echo]] [[file "+w.Path("answer")+"]] "+script+flags)
+				w.Write("prompt", "[[run true]] [[file "+w.Path("answer")+"]] "+script+flags)
 				w.Write("turn", "hmm --once -f prompt "+flags)
 				term := w.Terminal(50, 12)
 				term.Enter("sh turn")

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -35,7 +36,9 @@ func Main(name string, run func(ctx context.Context, args []string, std Streams)
 	if "GOMAXPROCS="+os.Getenv("GOMAXPROCS") == OneThread {
 		_ = os.Unsetenv("GOMAXPROCS")
 	}
-	time.AfterFunc(catchDelay, CatchSignals)
+	if time.AfterFunc(catchDelay, CatchSignals); runtime.GOOS != "linux" {
+		CatchSignals()
+	}
 	err := run(signalled, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr})
 
 	if sig, ok := errors.AsType[Signal](errors.Join(context.Cause(signalled), err)); ok {
@@ -48,8 +51,8 @@ func Main(name string, run func(ctx context.Context, args []string, std Streams)
 }
 
 // Catching signals takes a thread, and a tenth of a short command's time. So it
-// waits a moment, in which a signal ends the process at once. That harms
-// nothing: whichever stages are left clean up.
+// waits a moment, in which a signal ends the process at once. On Linux that
+// harms nothing: the stages that are left clean up, and the kernel tells Codex.
 const catchDelay = 25 * time.Millisecond
 
 var signalled, cancelSignalled = context.WithCancelCause(context.Background())

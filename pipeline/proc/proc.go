@@ -19,7 +19,8 @@ type Process struct {
 
 // EndGroup interrupts the process group, and kills what is left of it after a
 // moment. Descendants in other groups go too: Codex starts each command in a
-// session of its own, and without a sandbox those would outlive it.
+// session of its own, and without a sandbox those would outlive it. The group
+// must be a session of its own, so that no descendant shares a group with others.
 func EndGroup(group int) {
 	if syscall.Kill(-group, 0) != nil {
 		return
@@ -31,19 +32,23 @@ func EndGroup(group int) {
 	} else {
 		_ = syscall.Kill(-group, syscall.SIGINT)
 	}
+	// A command is signalled by its group, which has what it forked a moment ago too.
+	groups := []int{group}
 	for _, p := range family {
-		if p.Group != group {
-			p.signal(syscall.SIGTERM)
+		if !slices.Contains(groups, p.Group) {
+			groups = append(groups, p.Group)
+			_ = syscall.Kill(-p.Group, syscall.SIGTERM)
 		}
 	}
-	if waitGone(family, grace) && syscall.Kill(-group, 0) != nil {
+	if waitGone(family, grace) && !slices.ContainsFunc(groups, func(g int) bool { return syscall.Kill(-g, 0) == nil }) {
 		return
 	}
-	family = descendants(func(p Process) bool { return p.Group == group || slices.ContainsFunc(family, p.is) })
+	family = descendants(func(p Process) bool { return slices.Contains(groups, p.Group) || slices.ContainsFunc(family, p.is) })
 	for _, p := range family {
-		p.signal(syscall.SIGKILL)
+		if p.running() {
+			_ = syscall.Kill(-p.Group, syscall.SIGKILL)
+		}
 	}
-	_ = syscall.Kill(-group, syscall.SIGKILL)
 	waitGone(family, grace/3)
 }
 
@@ -61,12 +66,6 @@ func (p Process) is(other Process) bool { return p.PID == other.PID && p.Start =
 func (p Process) running() bool {
 	now, ok := Find(p.PID)
 	return ok && now.is(p) && !now.Zombie
-}
-
-func (p Process) signal(sig syscall.Signal) {
-	if p.running() {
-		_ = syscall.Kill(p.PID, sig)
-	}
 }
 
 func waitGone(family []Process, limit time.Duration) bool {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 )
 
 type report struct{ Action, Package, Test, Output string }
@@ -22,7 +23,9 @@ func main() {
 		case "build-output":
 			fmt.Print(r.Output)
 		case "output":
-			outputs[test] += r.Output
+			if !strings.HasPrefix(r.Output, "=== ") && r.Output != "PASS\n" {
+				outputs[test] += r.Output
+			}
 		case "pass", "fail", "skip":
 			if r.Test != "" {
 				counts[r.Action]++

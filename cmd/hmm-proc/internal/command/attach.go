@@ -23,6 +23,7 @@ var errDetached = errors.New("detached")
 
 // up goes on to follow the output if a person is watching.
 func (c *call) up(ctx context.Context, op api.Op) error {
+	cli.CatchSignals()
 	reply, err := ops.Do(ctx, op, c.Args)
 	if err != nil {
 		return err
@@ -50,6 +51,7 @@ func launchOf(r api.Result) position { return position{r.Name, r.Process.Session
 
 // runCommand stands in for the command until it ends: its output, its status, and Ctrl-C.
 func (c *call) runCommand(ctx context.Context, _ api.Op) error {
+	cli.CatchSignals() // Ctrl-C must reach the process from its start
 	c.NoWait = !c.detach
 	reply, err := ops.Do(ctx, api.Start, c.Args)
 	if err != nil {
@@ -85,7 +87,6 @@ func (c *call) attach(ctx context.Context, result api.Result) (last api.Process,
 		fd := int(c.std.In.Fd())
 		if term.Foreground(c.std.In) && !c.json {
 			c.warn("Ctrl-] detaches")
-			cli.CatchSignals()
 			if modes, err := xterm.MakeRaw(fd); err == nil {
 				s.raw = true
 				defer func() { _ = xterm.Restore(fd, modes) }()
