@@ -56,6 +56,9 @@ func (p *printer) setOff(next part) bool {
 }
 
 func (p *printer) event(e *event.Event) {
+	if e.Level == event.Blocked && p.shared { // it stands for a command
+		p.begin(activity)
+	}
 	p.notes.event(e)
 	if e.Turn != nil {
 		p.host = term.SafeLine(e.Turn.Host)
