@@ -2,6 +2,7 @@
 package proc
 
 import (
+	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -50,6 +51,15 @@ func EndGroup(group int) {
 		}
 	}
 	waitGone(family, grace/3)
+}
+
+// Status returns how a child ended, as a shell would give it, and the signal
+// that it died of, which is zero if it exited.
+func Status(state *os.ProcessState) (status int, sig syscall.Signal) {
+	if wait, ok := state.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		return 128 + int(wait.Signal()), wait.Signal()
+	}
+	return state.ExitCode(), 0
 }
 
 // JoinParent moves an MCP server of a turn into the process group of its

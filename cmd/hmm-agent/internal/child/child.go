@@ -49,8 +49,6 @@ func Run(ctx context.Context, cmd *exec.Cmd, tether pipeline.Tether, limit time.
 	insist.Stop()
 	<-exited
 
-	if state, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && state.Signaled() {
-		return 128 + int(state.Signal()), err
-	}
-	return cmd.ProcessState.ExitCode(), err
+	status, _ = proc.Status(cmd.ProcessState)
+	return status, err
 }

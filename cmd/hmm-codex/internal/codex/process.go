@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"hmm/pipeline"
@@ -73,10 +72,8 @@ func (p *Process) Wait() int {
 	<-p.exited
 	p.detach()
 	p.tether.Report(0)
-	if status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return p.cmd.ProcessState.ExitCode()
+	status, _ := proc.Status(p.cmd.ProcessState)
+	return status
 }
 
 // remains reads a pipe to the end of what Codex wrote, without waiting for a

@@ -16,6 +16,7 @@ import (
 
 	"hmm/cmd/hmm-proc/internal/api"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/proc"
 )
 
 // environment applies a spec's variables to the base. Of two values for a name, exec keeps the last.
@@ -121,8 +122,6 @@ func exitOf(state *os.ProcessState) api.Exit {
 	if state == nil {
 		return api.Exit{}
 	}
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return api.Exit{Code: new(128 + int(status.Signal())), Signal: unix.SignalName(status.Signal())}
-	}
-	return api.Exit{Code: new(state.ExitCode())}
+	status, sig := proc.Status(state)
+	return api.Exit{Code: &status, Signal: unix.SignalName(sig)}
 }

@@ -13,6 +13,7 @@ import (
 	"hmm/cmd/hmm/internal/compose"
 	"hmm/cmd/hmm/internal/offer"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/proc"
 	"hmm/pipeline/state"
 	"hmm/pipeline/term"
 	"hmm/pipeline/turn"
@@ -112,11 +113,9 @@ func (c *call) runHere(r offer.Report, tty *os.File) error {
 	c.noteOutcome(r, state.Started, nil)
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = cli.Exit(exit.ExitCode())
-		if status, _ := exit.Sys().(syscall.WaitStatus); status.Signal() == syscall.SIGINT {
-			err = cli.Signal(syscall.SIGINT)
-		} else if status.Signaled() {
-			err = cli.Exit(cli.Status(cli.Signal(status.Signal())))
+		status, sig := proc.Status(exit.ProcessState)
+		if err = cli.Exit(status); sig == syscall.SIGINT {
+			err = cli.Signal(sig)
 		}
 	} else if err != nil {
 		err = cli.Errorf(cli.StatusMissing, "cannot start %s: %w", c.shell.Path, cli.Reason(err))
