@@ -44,7 +44,8 @@ func Renderer(out *event.Writer, answers io.Reader) Func {
 			defer mu.Unlock()
 			if ctx.Err() == nil {
 				out.Line(event.Encode(event.HmmApproval, question))
-				answer <- read(lines)
+				line, _ := lines.ReadString('\n')
+				answer <- parse(line)
 			}
 		}()
 		select {
@@ -56,8 +57,7 @@ func Renderer(out *event.Writer, answers io.Reader) Func {
 	}
 }
 
-func read(lines *bufio.Reader) Answer {
-	line, _ := lines.ReadString('\n')
+func parse(line string) Answer {
 	if answer := Answer(strings.TrimSuffix(line, "\n")); answer == Yes || answer == Stop {
 		return answer
 	}

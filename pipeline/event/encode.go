@@ -19,15 +19,25 @@ func join[T any](head string, body T) string {
 	return head + "," + fields
 }
 
-func marshal[T any](value T) string {
+// Marshal encodes a value on one line, leaving <, > and & as they are.
+func Marshal[T any](value T) (json.RawMessage, error) {
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err) // only a type that JSON cannot hold fails, which is a bug
-	}
-	return strings.TrimSuffix(b.String(), "\n")
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), err
 }
+
+// JSON is Marshal for a value that can fail only by a bug.
+func JSON[T any](value T) json.RawMessage {
+	data, err := Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+func marshal[T any](value T) string { return string(JSON(value)) }
 
 // Failure is the body of an error, and the "error" of a failed turn.
 type Failure struct {

@@ -104,3 +104,8 @@ func descendants(root func(Process) bool) []Process {
 	}
 	return family
 }
+
+// Living returns the process table without its zombies.
+func Living() []Process {
+	return slices.DeleteFunc(table(), func(p Process) bool { return p.Zombie })
+}

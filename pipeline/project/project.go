@@ -49,16 +49,23 @@ func isWorktree(dir string) bool {
 	return err == nil && info.Size() > 0
 }
 
-// Manifest returns the path of the nearest manifest from Dir up to Root, or "".
-func (p Project) Manifest() string {
+// Upwards returns the folders from Dir up to Root.
+func (p Project) Upwards() (dirs []string) {
 	for dir := p.Dir; dir != ""; dir = filepath.Dir(dir) {
+		if dirs = append(dirs, dir); dir == p.Root {
+			break
+		}
+	}
+	return dirs
+}
+
+// Manifest returns the path of the nearest manifest, or "".
+func (p Project) Manifest() string {
+	for _, dir := range p.Upwards() {
 		for _, name := range []string{".hum.yaml", "hum.yaml"} {
 			if path := filepath.Join(dir, name); exists(path) {
 				return path
 			}
-		}
-		if dir == p.Root {
-			break
 		}
 	}
 	return ""

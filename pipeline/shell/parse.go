@@ -42,6 +42,14 @@ func Parse(command, dialect string) error {
 	return err
 }
 
+// Bash returns the tree of a command, or nil if it does not parse within the limits.
+func Bash(command string) *syntax.File {
+	if file, err := parse(command, syntax.LangBash); err == nil {
+		return file
+	}
+	return nil
+}
+
 // parseAny parses a command whose dialect is not known. With an error it still
 // returns the statements before it, which a shell would run.
 func parseAny(command string) (*syntax.File, error) {

@@ -116,3 +116,7 @@ func prune(dir string) {
 		}
 	}
 }
+
+// Replies returns how the names begin of the files in which hmm hands a command
+// to this terminal's shell. They are here because no turn can write here.
+func Replies() (string, error) { return Path("shell", terminal()) }

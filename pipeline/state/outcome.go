@@ -8,10 +8,6 @@ import (
 	"strings"
 )
 
-// Replies returns how the names begin of the files in which hmm hands a command
-// to this terminal's shell. They are here because no turn can write here.
-func Replies() (string, error) { return Path("shell", terminal()) }
-
 // Fate is what the person chose to do with a suggested command.
 type Fate string
 

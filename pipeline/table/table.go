@@ -5,13 +5,13 @@ package table
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"os/exec"
 	"strings"
 
 	"hmm/pipeline"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/event"
 	"hmm/pipeline/term"
 )
 
@@ -84,12 +84,12 @@ func Print(out *os.File, palette term.Palette, columns []Column, rows [][]string
 func Report[T any](out *os.File, palette term.Palette, asJSON bool, columns []Column, records []T, cells func(T) []string) error {
 	if asJSON {
 		var b bytes.Buffer
-		encoder := json.NewEncoder(&b)
-		encoder.SetEscapeHTML(false)
 		for _, record := range records {
-			if err := encoder.Encode(record); err != nil {
+			line, err := JSONLine(record)
+			if err != nil {
 				return err
 			}
+			b.WriteString(line)
 		}
 		_, err := b.WriteTo(out)
 		return cli.WriteError(err)
@@ -99,6 +99,13 @@ func Report[T any](out *os.File, palette term.Palette, asJSON bool, columns []Co
 		rows[i] = cells(record)
 	}
 	return Print(out, palette, columns, rows)
+}
+
+// JSONLine returns a record as one line that is safe on a terminal, and still decodes to the same text.
+func JSONLine[T any](record T) (string, error) {
+	data, err := event.Marshal(record)
+	// Safe spells all else that JSON leaves bare as \uXXXX.
+	return term.Safe(strings.ReplaceAll(string(data), "\x7f", `\u007f`)) + "\n", err
 }
 
 // Columns returns columns by their titles. A > before a title aligns the column

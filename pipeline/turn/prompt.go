@@ -2,6 +2,7 @@ package turn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,10 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"hmm/pipeline/cli"
+	"hmm/pipeline/saved"
 	"hmm/pipeline/term"
 )
 
@@ -97,30 +96,29 @@ func (w watched) Read(p []byte) (int, error) {
 
 // readText opens and reads in the background, since either can block for ever.
 func readText(ctx context.Context, name string, open func() (io.ReadCloser, error)) (string, error) {
-	const maxBytes = MaxCharacters * utf8.UTFMax
-	var data []byte
+	var text string
 	done := make(chan error, 1)
 	go func() {
 		r, err := open()
 		if err == nil {
 			defer r.Close()
-			data, err = io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+			text, err = saved.Decode(r, MaxCharacters*utf8.UTFMax)
 		}
 		done <- err
 	}()
+	var err error
 	select {
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
-	case err := <-done:
-		if err != nil {
-			return "", fmt.Errorf("cannot read %s: %w", name, cli.Reason(err))
-		}
+	case err = <-done:
 	}
-	switch text := string(data); {
+	switch {
 	case isBinary(text):
 		return "", fmt.Errorf("%s is not UTF-8 text; attach a picture with --image FILE, or convert text with iconv", name)
-	case len(text) > maxBytes:
+	case errors.Is(err, saved.ErrTooLarge):
 		return "", errTooLong
+	case err != nil:
+		return "", fmt.Errorf("cannot read %s: %w", name, cli.Reason(err))
 	default:
 		return strings.ToValidUTF8(text, "\ufffd"), nil
 	}

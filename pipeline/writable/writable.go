@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hmm/pipeline/saved"
 	"hmm/pipeline/state"
 )
 
@@ -74,10 +75,7 @@ func Within(path string, dirs ...string) bool {
 // Resolve returns an absolute path with no links in the part of it that exists.
 // It reads a leading ~/ as a shell would.
 func Resolve(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(os.Getenv("HOME"), rest)
-	}
-	path, _ = filepath.Abs(path)
+	path, _ = filepath.Abs(saved.ExpandHome(path))
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}

@@ -30,7 +30,7 @@ func (c call) argument(name string) string { return gjson.GetBytes(c.ToolInput, 
 func unambiguous(arguments string) json.RawMessage {
 	fields := map[string]json.RawMessage{}
 	_ = json.Unmarshal([]byte(arguments), &fields) // a call's arguments are always an object
-	return chat.JSON(fields)
+	return event.JSON(fields)
 }
 
 func failure(text string) chat.Item { return chat.Item{Text: text, Failed: true} }
@@ -55,7 +55,7 @@ func (j *job) runCalls(ctx context.Context, calls []chat.Item) error {
 		if added = append(added, before.Context...); before.Block != "" {
 			continue
 		}
-		in.Event, in.ToolInput, in.ToolResponse = plugin.PostToolUse, before.ToolInput, chat.JSON(struct {
+		in.Event, in.ToolInput, in.ToolResponse = plugin.PostToolUse, before.ToolInput, event.JSON(struct {
 			Stdout string `json:"stdout"`
 			Failed bool   `json:"is_error"`
 		}{result.Text, result.Failed})
@@ -111,7 +111,7 @@ func (j *job) refusal(ctx context.Context, c call, question event.Approval, need
 
 // callTool writes the events of a call that is not a command, around run.
 func (j *job) callTool(ctx context.Context, c call, it event.Item, needed string, run func() (chat.Item, string, error)) (result chat.Item) {
-	it.ID, it.Type, it.Status, it.Text = j.nextID(), event.MCPToolCall, event.InProgress, string(chat.JSON(c.ToolInput))
+	it.ID, it.Type, it.Status, it.Text = j.nextID(), event.MCPToolCall, event.InProgress, string(event.JSON(c.ToolInput))
 	j.emit(event.ItemStarted, &it)
 	question := event.Approval{Action: "call this tool", Subject: it.Server + "." + it.Tool + " " + it.Text}
 	if it.Output = j.refusal(ctx, c, question, needed); it.Output == "" {
@@ -124,7 +124,7 @@ func (j *job) callTool(ctx context.Context, c call, it event.Item, needed string
 		result = failure(it.Output)
 	} else {
 		result.Text = j.tidy(result.Text)
-		it.Content = `[{"type":"text","text":` + string(chat.JSON(result.Text)) + "}]"
+		it.Content = `[{"type":"text","text":` + string(event.JSON(result.Text)) + "}]"
 		if it.Structured != j.tidy(it.Structured) {
 			it.Structured = ""
 		}

@@ -1,13 +1,13 @@
 package agent
 
 import (
+	"bufio"
 	"context"
 	"io"
-	"net"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
+
+	"hmm/pipeline/socket"
 )
 
 // lendVariable names the socket on which a turn lends its key to subagents. No
@@ -15,45 +15,26 @@ import (
 const lendVariable = "HMM_AGENT_SOCKET"
 
 type lender struct {
-	listener net.Listener
-	dir      string
+	path string
+	stop func()
 }
 
 // offer returns the variable for a command that runs outside the sandbox. If
 // there can be no socket, a subagent will say that it has no key.
 func (l *lender) offer(owner, key string) []string {
-	if l.dir == "" && key != "" {
-		var err error
-		if l.dir, err = os.MkdirTemp("", "hmm-"); err != nil {
-			return nil
-		}
-		if l.listener, err = net.Listen("unix", filepath.Join(l.dir, "key")); err == nil {
-			go lend(l.listener, owner+"\n"+key)
-		}
+	if l.path == "" && key != "" {
+		l.path, l.stop, _ = socket.Serve(func(conn io.ReadWriter) {
+			if asked, _ := bufio.NewReader(conn).ReadString('\n'); asked == owner+"\n" {
+				_, _ = io.WriteString(conn, key)
+			}
+		})
 	}
-	if l.listener == nil {
-		return nil
-	}
-	return []string{lendVariable + "=" + l.listener.Addr().String()}
-}
-
-func lend(listener net.Listener, loan string) {
-	for {
-		conn, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		_, _ = io.WriteString(conn, loan)
-		_ = conn.Close()
-	}
+	return []string{lendVariable + "=" + l.path}
 }
 
 func (l *lender) close() {
-	if l.listener != nil {
-		_ = l.listener.Close()
-	}
-	if l.dir != "" {
-		_ = os.Remove(l.dir)
+	if l.stop != nil {
+		l.stop()
 	}
 }
 
@@ -63,15 +44,8 @@ func borrowKey(ctx context.Context, owner string) string {
 	if path == "" {
 		return ""
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
-	if err != nil {
-		return ""
-	}
-	defer conn.Close()
-	_ = conn.SetDeadline(time.Now().Add(5 * time.Second))
-	loan, _ := io.ReadAll(conn)
-	if key, ok := strings.CutPrefix(string(loan), owner+"\n"); ok {
-		return key
-	}
-	return ""
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	key, _ := socket.Exchange(ctx, path, owner+"\n")
+	return key
 }

@@ -7,9 +7,9 @@ import (
 	"runtime"
 	"strings"
 
-	"hmm/cmd/hmm-agent/internal/chat"
 	"hmm/cmd/hmm-agent/internal/plugin"
 	"hmm/pipeline"
+	"hmm/pipeline/saved"
 	"hmm/pipeline/term"
 	"hmm/pipeline/turn"
 	"hmm/pipeline/writable"
@@ -21,12 +21,9 @@ const builtInInstructions = "You are hmm, an assistant in the user's terminal. "
 func (j *job) systemPrompt() (string, error) {
 	opening := builtInInstructions
 	if path := j.Agent.InstructionsFile; path != "" {
-		if rest, ok := strings.CutPrefix(path, "~/"); ok {
-			path = filepath.Join(os.Getenv("HOME"), rest)
-		}
 		var err error
-		if opening, err = chat.ReadText(path); err != nil {
-			return "", fmt.Errorf("--instructions-file %w", err)
+		if opening, err = saved.Text(saved.ExpandHome(path)); err != nil {
+			return "", fmt.Errorf("--instructions-file %s: %w", path, err)
 		}
 	}
 	home, _ := pipeline.Home()

@@ -2,9 +2,10 @@
 package chat
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
+
+	"hmm/pipeline/event"
 )
 
 // Kind says what an item is.
@@ -53,7 +54,7 @@ func NewCall(id, name, arguments string) Item {
 	case arguments == "":
 		arguments = "{}"
 	case arguments[0] != '{' || !json.Valid([]byte(arguments)):
-		arguments = `{"input":` + string(JSON(arguments)) + "}"
+		arguments = `{"input":` + string(event.JSON(arguments)) + "}"
 	}
 	return Item{Kind: Call, CallID: id, Name: Identifier(name), Text: strings.ToValidUTF8(arguments, "\ufffd")}
 }
@@ -70,15 +71,4 @@ func Identifier(name string) string {
 		return "_"
 	}
 	return name[:min(len(name), 64)]
-}
-
-// JSON encodes a value, leaving <, > and & as they are.
-func JSON[T any](value T) json.RawMessage {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err) // only raw JSON that nobody checked fails, which is a bug
-	}
-	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"hmm/pipeline/event"
 	"hmm/pipeline/rollout"
 )
 
@@ -61,13 +62,13 @@ func (it Item) Record() Record {
 	case Assistant:
 		return Record{Type: "message", Role: "assistant", Content: it.parts("output_text"), Phase: it.Phase}
 	case Reasoning:
-		return Record{Type: "reasoning", Summary: JSON(append([]part{}, it.parts("summary_text")...)), Encrypted: it.Sealed}
+		return Record{Type: "reasoning", Summary: event.JSON(append([]part{}, it.parts("summary_text")...)), Encrypted: it.Sealed}
 	case Call:
 		return Record{Type: "function_call", CallID: it.CallID, Name: it.Name, Arguments: it.Text}
 	default:
-		output := JSON(it.Text)
+		output := event.JSON(it.Text)
 		if len(it.Images) > 0 {
-			output = JSON(it.parts("input_text"))
+			output = event.JSON(it.parts("input_text"))
 		}
 		return Record{Type: "function_call_output", CallID: it.CallID, Output: output}
 	}
@@ -82,7 +83,7 @@ func ParseRecord(record gjson.Result) (it Item, ok bool) {
 	case "reasoning":
 		it = parseContent(Reasoning, record.Get("summary"))
 		if sealed := get("encrypted_content"); sealed != "" {
-			it.Sealed = JSON(sealed)
+			it.Sealed = event.JSON(sealed)
 		}
 		return it, true
 	case "function_call", "custom_tool_call":

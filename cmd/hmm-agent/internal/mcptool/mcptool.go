@@ -16,6 +16,7 @@ import (
 	"hmm/cmd/hmm-agent/internal/chat"
 	"hmm/pipeline/cli"
 	"hmm/pipeline/clip"
+	"hmm/pipeline/event"
 	"hmm/pipeline/proc"
 )
 
@@ -73,7 +74,7 @@ func (s *Server) list(ctx context.Context) error {
 		}
 		schema := json.RawMessage(`{"type":"object"}`)
 		if tool.InputSchema != nil {
-			schema = chat.JSON(tool.InputSchema)
+			schema = event.JSON(tool.InputSchema)
 		}
 		s.Tools = append(s.Tools, Tool{
 			Tool:   chat.Tool{Name: chat.Identifier("mcp__" + s.Name + "__" + tool.Name), Description: tool.Description, Parameters: schema},
@@ -109,11 +110,11 @@ func (t Tool) Call(ctx context.Context, arguments json.RawMessage) (result chat.
 		case *mcp.AudioContent:
 			texts = append(texts, "[audio left out]")
 		default:
-			texts = append(texts, string(chat.JSON(c)))
+			texts = append(texts, string(event.JSON(c)))
 		}
 	}
 	if answer.StructuredContent != nil {
-		structured = string(chat.JSON(answer.StructuredContent))
+		structured = string(event.JSON(answer.StructuredContent))
 	}
 	result.Text, result.Failed = cmp.Or(strings.Join(texts, "\n"), structured), answer.IsError
 	return result, structured, nil

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"hmm/cmd/hmm-agent/internal/chat"
 	"hmm/cmd/hmm-agent/internal/child"
 	"hmm/pipeline"
 	"hmm/pipeline/clip"
+	"hmm/pipeline/event"
 )
 
 // Event is a moment at which hooks run.
@@ -145,7 +145,7 @@ func (h *Hooks) run(ctx context.Context, p *Plugin, one hook, in Input, v *Verdi
 	shell, _ := exec.LookPath("bash")
 	cmd := exec.Command(cmp.Or(shell, "/bin/sh"), "-c", one.Command)
 	cmd.Dir, cmd.Env = in.Dir, slices.Concat(h.Env, p.Environment(), []string{"CLAUDE_PROJECT_DIR=" + in.Dir})
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(chat.JSON(in), '\n')), stdout, stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(event.JSON(in), '\n')), stdout, stderr
 	status, err := child.Run(ctx, cmd, h.Tether, time.Duration(cmp.Or(one.Timeout, hookSeconds)*float64(time.Second)))
 
 	who, said := fmt.Sprintf("the %s hook of %s", in.Event, p.Name), strings.TrimSpace(stderr.String())
@@ -165,7 +165,7 @@ func (h *Hooks) run(ctx context.Context, p *Plugin, one hook, in Input, v *Verdi
 }
 
 // take reads the stdout of a hook that succeeded.
-func (v *Verdict) take(stdout string, event Event, who string, warn func(string)) error {
+func (v *Verdict) take(stdout string, moment Event, who string, warn func(string)) error {
 	out := struct {
 		Continue                  bool
 		StopReason, SystemMessage string
@@ -181,7 +181,7 @@ func (v *Verdict) take(stdout string, event Event, who string, warn func(string)
 		if err := json.Unmarshal([]byte(stdout), &out); err != nil {
 			return fmt.Errorf("%s gave an answer that cannot be read: %w", who, err)
 		}
-	} else if event == SessionStart || event == UserPromptSubmit {
+	} else if moment == SessionStart || moment == UserPromptSubmit {
 		own.AdditionalContext = stdout
 	}
 	if out.SystemMessage != "" {
@@ -190,13 +190,13 @@ func (v *Verdict) take(stdout string, event Event, who string, warn func(string)
 	if own.AdditionalContext != "" {
 		v.Context = append(v.Context, own.AdditionalContext)
 	}
-	if own.UpdatedInput != nil && event == PreToolUse {
-		v.ToolInput = chat.JSON(own.UpdatedInput)
+	if own.UpdatedInput != nil && moment == PreToolUse {
+		v.ToolInput = event.JSON(own.UpdatedInput)
 	}
 	switch reason := cmp.Or(own.PermissionDecisionReason, out.Reason); {
 	case !out.Continue:
 		return fmt.Errorf("%s ended the turn: %s", who, cmp.Or(out.StopReason, "it gave no reason"))
-	case event == SessionStart:
+	case moment == SessionStart:
 	case out.Decision == "block" || own.PermissionDecision == "deny":
 		v.Block = cmp.Or(reason, "refused by "+who)
 	case own.PermissionDecision == "ask":

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"hmm/cmd/hmm-agent/internal/chat"
+	"hmm/pipeline/saved"
 	"hmm/pipeline/state"
 	"hmm/pipeline/writable"
 )
@@ -54,10 +54,10 @@ func Load(list string, warn func(string)) (plugins []*Plugin, err error) {
 
 func (p *Plugin) load(warn func(string)) error {
 	text, err := p.read("plugin.json")
-	if err != nil {
-		return err
+	if err == nil {
+		p.Name, err = parseManifest(text, warn)
 	}
-	if p.Name, err = parseManifest(text, warn); err != nil {
+	if err != nil {
 		return fmt.Errorf("plugin.json: %w", err)
 	}
 	if p.Data, err = state.Path("plugins", fmt.Sprintf("%s-%.4x", p.Name, sha256.Sum256([]byte(p.Root)))); err != nil {
@@ -85,7 +85,7 @@ func (p *Plugin) read(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return chat.ReadText(path)
+	return saved.Text(path)
 }
 
 func inside(root, path string) (string, error) {

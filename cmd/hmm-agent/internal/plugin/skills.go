@@ -11,7 +11,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"hmm/cmd/hmm-agent/internal/chat"
+	"hmm/pipeline/project"
+	"hmm/pipeline/saved"
 )
 
 // Skill is instructions that the model reads when it needs them.
@@ -44,26 +45,14 @@ func Skills(dir string, plugins []*Plugin, warn func(string)) (skills []Skill) {
 			}
 		}
 	}
-	for _, base := range append(projectDirs(dir), os.Getenv("HOME")) {
-		collect(filepath.Join(base, ".agents/skills"), chat.ReadText)
+	here, _ := project.Find(dir) // a folder that is gone has no skills
+	for _, base := range append(here.Upwards(), os.Getenv("HOME")) {
+		collect(filepath.Join(base, ".agents/skills"), saved.Text)
 	}
 	for _, p := range plugins {
 		collect(filepath.Join(p.Root, "skills"), func(path string) (string, error) { return p.read(strings.TrimPrefix(path, p.Root)) })
 	}
 	return skills
-}
-
-// projectDirs returns dir, and if it is in a repository the folders up to its top.
-func projectDirs(dir string) []string {
-	for dirs := []string{dir}; ; dirs = append(dirs, dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dirs
-		}
-		if dir == "/" {
-			return dirs[:1]
-		}
-		dir = filepath.Dir(dir)
-	}
 }
 
 func parseSkill(text string) (s Skill, err error) {
@@ -72,7 +61,7 @@ func parseSkill(text string) (s Skill, err error) {
 	if !opened || !closed {
 		return s, errors.New("it has no front matter between two lines of ---")
 	}
-	if err := yaml.Unmarshal([]byte(front), &s); err != nil {
+	if err := yaml.Unmarshal([]byte(strings.ToValidUTF8(front, "\ufffd")), &s); err != nil {
 		return s, err
 	}
 	s.Name, s.Description = strings.Join(strings.Fields(s.Name), "-"), strings.Join(strings.Fields(s.Description), " ")

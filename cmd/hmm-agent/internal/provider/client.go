@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"net/http"
 	"time"
 
@@ -135,6 +136,21 @@ func (c *Client) Respond(ctx context.Context, r Request, l Listener) (Reply, err
 			case <-ctx.Done():
 			case <-time.After(time.Duration(attempt) * 250 * time.Millisecond):
 			}
+		}
+	}
+}
+
+// sides cuts a conversation wherever the speaker changes.
+func sides(items []chat.Item) iter.Seq[[]chat.Item] {
+	return func(yield func([]chat.Item) bool) {
+		for start, i := 0, 1; i <= len(items); i++ {
+			if i < len(items) && items[i].Kind.FromModel() == items[start].Kind.FromModel() {
+				continue
+			}
+			if !yield(items[start:i]) {
+				return
+			}
+			start = i
 		}
 	}
 }

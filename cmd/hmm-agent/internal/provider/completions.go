@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hmm/cmd/hmm-agent/internal/chat"
+	"hmm/pipeline/event"
 )
 
 // completions is Chat Completions, as Gemini, Ollama, llama.cpp and OpenRouter speak it.
@@ -86,7 +87,7 @@ func (g *growing) UnmarshalText(text []byte) error {
 func encodeCompletions(c *Client, r Request) []byte {
 	body := completionsRequest{Model: c.Model, Effort: c.effort, Stream: true}
 	body.Options.Usage = true
-	body.Messages = []completionsMessage{{Role: "system", Content: chat.JSON(r.System)}}
+	body.Messages = []completionsMessage{{Role: "system", Content: event.JSON(r.System)}}
 	// The chat templates of local models insist that the roles alternate.
 	for side := range sides(r.Items) {
 		body.Messages = append(body.Messages, completionsMessages(side)...)
@@ -94,7 +95,7 @@ func encodeCompletions(c *Client, r Request) []byte {
 	for _, tool := range r.Tools {
 		body.Tools = append(body.Tools, completionsTool{"function", tool})
 	}
-	return chat.JSON(body)
+	return event.JSON(body)
 }
 
 // completionsMessages converts all that one side says before the other speaks.
@@ -108,7 +109,7 @@ func completionsMessages(side []chat.Item) (all []completionsMessage) {
 	for _, it := range side {
 		switch it.Kind {
 		case chat.Result:
-			all = append(all, completionsMessage{Role: "tool", CallID: it.CallID, Content: chat.JSON(it.Text)})
+			all = append(all, completionsMessage{Role: "tool", CallID: it.CallID, Content: event.JSON(it.Text)})
 		case chat.Reasoning:
 			_ = json.Unmarshal(it.Sealed, &m.thoughts) // the decoder wrote it
 		case chat.Call:
@@ -127,9 +128,9 @@ func completionsMessages(side []chat.Item) (all []completionsMessage) {
 	}
 	switch text := strings.Join(texts, "\n\n"); {
 	case len(parts) > 0:
-		m.Content = chat.JSON(append(parts, completionsPart{Type: "text", Text: cmp.Or(text, "The image is above.")}))
+		m.Content = event.JSON(append(parts, completionsPart{Type: "text", Text: cmp.Or(text, "The image is above.")}))
 	case text != "":
-		m.Content = chat.JSON(text)
+		m.Content = event.JSON(text)
 	case len(m.Calls) == 0:
 		return all
 	}
@@ -205,7 +206,7 @@ func (d *completionsDecoder) addCall(piece gjson.Result) {
 func (d *completionsDecoder) reply(done bool) (Reply, bool) {
 	r := d.Reply
 	if len(d.reasoning) > 0 || len(d.thoughts.Details) > 0 {
-		r.Items = append(r.Items, chat.Item{Kind: chat.Reasoning, Text: string(d.reasoning), Sealed: chat.JSON(d.thoughts)})
+		r.Items = append(r.Items, chat.Item{Kind: chat.Reasoning, Text: string(d.reasoning), Sealed: event.JSON(d.thoughts)})
 	}
 	if strings.TrimSpace(string(d.text)) != "" {
 		r.Items = append(r.Items, chat.Item{Kind: chat.Assistant, Text: string(d.text)})

@@ -16,11 +16,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"hmm/cmd/hmm-agent/internal/chat"
 	"hmm/pipeline"
 	"hmm/pipeline/cli"
 	"hmm/pipeline/proc"
 	"hmm/pipeline/rollout"
+	"hmm/pipeline/saved"
 )
 
 // login is Codex's login to ChatGPT. Only Codex renews it: a refresh token works
@@ -34,9 +34,9 @@ type login struct {
 
 func readLogin() (*login, error) {
 	path := filepath.Join(rollout.Home(), "auth.json")
-	text, err := chat.ReadText(path)
+	text, err := saved.Text(path)
 	if err != nil {
-		return nil, fmt.Errorf("not logged in to Codex, or its login is in a keyring: %w", err)
+		return nil, fmt.Errorf("not logged in to Codex, or its login is in a keyring: %s: %w", path, err)
 	}
 	var file struct{ Tokens login }
 	if json.Unmarshal([]byte(text), &file) != nil || file.Tokens.Access == "" {

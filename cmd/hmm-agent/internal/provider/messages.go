@@ -3,13 +3,13 @@ package provider
 import (
 	"cmp"
 	"encoding/json"
-	"iter"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/tidwall/gjson"
 
 	"hmm/cmd/hmm-agent/internal/chat"
+	"hmm/pipeline/event"
 )
 
 // messages is Anthropic's Messages API.
@@ -68,21 +68,6 @@ type imageSource struct {
 	Data      string `json:"data"`
 }
 
-// sides cuts a conversation wherever the speaker changes.
-func sides(items []chat.Item) iter.Seq[[]chat.Item] {
-	return func(yield func([]chat.Item) bool) {
-		for start, i := 0, 1; i <= len(items); i++ {
-			if i < len(items) && items[i].Kind.FromModel() == items[start].Kind.FromModel() {
-				continue
-			}
-			if !yield(items[start:i]) {
-				return
-			}
-			start = i
-		}
-	}
-}
-
 func encodeMessages(c *Client, r Request) []byte {
 	body := messagesRequest{Model: c.Model, MaxTokens: maxReplyTokens, System: contents(chat.Item{Text: r.System}), Cache: tag{"ephemeral"}, Stream: true}
 	switch c.effort {
@@ -109,7 +94,7 @@ func encodeMessages(c *Client, r Request) []byte {
 	for _, tool := range r.Tools {
 		body.Tools = append(body.Tools, messagesTool{tool.Name, tool.Description, tool.Parameters})
 	}
-	return chat.JSON(body)
+	return event.JSON(body)
 }
 
 func contents(it chat.Item) (all []content) {
@@ -205,9 +190,9 @@ func (d *messagesDecoder) closeBlock(b *block) {
 		d.Items = append(d.Items, chat.NewCall(b.start.Get("id").Str, b.start.Get("name").Str, cmp.Or(text, b.start.Get("input").Raw)))
 	case "thinking":
 		sealed := content{Type: kind, Thinking: &text, Signature: string(b.sealed)}
-		d.Items = append(d.Items, chat.Item{Kind: chat.Reasoning, Text: text, Sealed: chat.JSON(sealed)})
+		d.Items = append(d.Items, chat.Item{Kind: chat.Reasoning, Text: text, Sealed: event.JSON(sealed)})
 	case "redacted_thinking":
-		d.Items = append(d.Items, chat.Item{Kind: chat.Reasoning, Sealed: chat.JSON(content{Type: kind, Data: b.start.Get("data").Str})})
+		d.Items = append(d.Items, chat.Item{Kind: chat.Reasoning, Sealed: event.JSON(content{Type: kind, Data: b.start.Get("data").Str})})
 	}
 }
 

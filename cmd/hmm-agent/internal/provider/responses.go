@@ -49,7 +49,7 @@ func encodeResponses(c *Client, r Request) []byte {
 	for _, tool := range r.Tools {
 		body.Tools = append(body.Tools, responsesTool{Type: "function", Tool: tool})
 	}
-	return chat.JSON(body)
+	return event.JSON(body)
 }
 
 type responsesDecoder struct {

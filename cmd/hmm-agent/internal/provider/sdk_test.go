@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hmm/cmd/hmm-agent/internal/chat"
+	"hmm/pipeline/event"
 )
 
 // The SDKs' types are generated from the APIs' own descriptions, so a field that
@@ -28,7 +29,7 @@ func TestARequestSurvivesTheSDKsOwnTypes(t *testing.T) {
 		if err := c.params.UnmarshalJSON(ours); err != nil {
 			t.Fatal(err)
 		}
-		theirs := chat.JSON(c.params)
+		theirs := event.JSON(c.params)
 		for key, value := range gjson.ParseBytes(ours).ForEach {
 			const sorted = `@pretty:{"sortKeys":true}`
 			if got, want := value.Get(sorted).Raw, gjson.GetBytes(theirs, key.Str+"|"+sorted).Raw; got != want && key.Str != "stream" {

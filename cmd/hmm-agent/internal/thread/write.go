@@ -66,7 +66,7 @@ func write[T any](t *Thread, kind event.Type, payload T) {
 	if t.file == nil {
 		return
 	}
-	t.pending = append(append(t.pending, chat.JSON(line[T]{timestamp(), t.next, kind, payload})...), '\n')
+	t.pending = append(append(t.pending, event.JSON(line[T]{timestamp(), t.next, kind, payload})...), '\n')
 	if t.next != nil {
 		*t.next++
 	}
@@ -132,9 +132,9 @@ func (t *Thread) Called(callID string, it *event.Item) {
 	}
 	end.Type, end.CallID = "mcp_tool_call_end", callID
 	end.Invocation.Server, end.Invocation.Tool, end.Invocation.Arguments = it.Server, it.Tool, json.RawMessage(it.Text)
-	end.Result = json.RawMessage(`{"Err":` + string(chat.JSON(it.Output)) + "}")
+	end.Result = json.RawMessage(`{"Err":` + string(event.JSON(it.Output)) + "}")
 	if it.Content != "" {
-		end.Result = json.RawMessage(`{"Ok":{"content":` + it.Content + `,"isError":` + string(chat.JSON(!it.Succeeded())) + "}}")
+		end.Result = json.RawMessage(`{"Ok":{"content":` + it.Content + `,"isError":` + string(event.JSON(!it.Succeeded())) + "}}")
 	}
 	write(t, rollout.EventMessage, end)
 }

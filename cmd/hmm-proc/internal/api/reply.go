@@ -1,13 +1,9 @@
 package api
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
-
-	"hmm/pipeline/term"
 )
 
 // Reply is the answer to any Request.
@@ -211,14 +207,4 @@ func (r Reply) Status() int {
 		return 1
 	}
 	return 0
-}
-
-// JSON returns v as one line that is safe on a terminal, and still decodes to the same text.
-func JSON[T any](v T) (string, error) {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	// Safe spells all else that JSON leaves bare as \uXXXX.
-	return term.Safe(strings.ReplaceAll(b.String(), "\x7f", `\u007f`)), err
 }

@@ -43,7 +43,7 @@ func write(f *os.File, text string) error {
 }
 
 func writeJSON[T any](f *os.File, v T) error {
-	text, err := api.JSON(v)
+	text, err := table.JSONLine(v)
 	return cmp.Or(err, write(f, text))
 }
 

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/xhit/go-str2duration/v2"
+
 	"hmm/pipeline/cli"
 )
 
@@ -22,7 +24,7 @@ func parseCursor(word string) (*int64, error) {
 
 // parseSince returns how many milliseconds ago a duration or a time is.
 func parseSince(word string, now time.Time) (int64, error) {
-	ago, err := time.ParseDuration(word)
+	ago, err := str2duration.ParseDuration(word)
 	if then, timeErr := time.Parse(time.RFC3339, word); timeErr == nil {
 		ago, err = now.Sub(then), nil
 	}

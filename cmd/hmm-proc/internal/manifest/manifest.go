@@ -5,22 +5,16 @@ package manifest
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"hmm/cmd/hmm-proc/internal/api"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/saved"
 )
 
 const (
-	maxFileSize  = 1 << 20
 	maxEnvFiles  = 16
 	maxProcesses = 1000
 )
@@ -99,23 +93,7 @@ func readText(root, path string) (string, error) {
 	if err := inside(root, path); err != nil {
 		return "", err
 	}
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO would block
-	if err != nil {
-		return "", cli.Reason(err)
-	}
-	defer f.Close()
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
-		return "", errors.New("it is not a regular file")
-	}
-	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
-	if err != nil {
-		return "", cli.Reason(err)
-	}
-	if len(data) > maxFileSize {
-		return "", errors.New("it is larger than 1 MiB")
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
+	return saved.Text(path)
 }
 
 func lineError(path string, line int, format string, args ...any) error {

@@ -105,7 +105,7 @@ func TestABadManifestGetsItsLineAndCause(t *testing.T) {
 		{head + "    ready: {tcp: 'localhost:0'}", "with a port"},
 		{head + "environment: {files: [" + strings.Repeat("a,", 17) + "]}", "more than 16"},
 		{head + "    env: " + strings.Repeat("[", 100_000), "depth"},
-		{head + strings.Repeat("#", 1<<20), "larger than 1 MiB"},
+		{head + strings.Repeat("#", 1<<20), "over the limit of 1 MiB"},
 	} {
 		_, err := load(t, root, c[0])
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, root+"/hum.yaml:") || !strings.Contains(got, c[1]) || strings.Contains(got, "secret") {

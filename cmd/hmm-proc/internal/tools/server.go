@@ -14,6 +14,7 @@ import (
 	"hmm/cmd/hmm-proc/internal/api"
 	"hmm/cmd/hmm-proc/internal/ops"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/table"
 )
 
 const (
@@ -101,6 +102,6 @@ func result(reply api.Reply, err error) (*mcp.CallToolResult, any, error) {
 	if err != nil {
 		reply = api.Failure(err)
 	}
-	text, err := api.JSON(reply)
+	text, err := table.JSONLine(reply)
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: reply.Error != nil}, reply, err
 }

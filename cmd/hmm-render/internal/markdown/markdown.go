@@ -37,24 +37,6 @@ func Render(text string, width int) []string {
 	return w.lines
 }
 
-// Code returns the contents of the code blocks of text, and whether there are any.
-func Code(text string) (code string, found bool) {
-	source := []byte(term.Safe(text))
-	if tooIntricate(string(source)) {
-		return "", false
-	}
-	var b strings.Builder
-	_ = ast.Walk(markdownParser().Parse(source), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if block, ok := n.(*ast.CodeBlock); ok && entering {
-			if code := block.Value.Str(source); strings.TrimSpace(code) != "" {
-				b.WriteString(strings.TrimSuffix(code, "\n") + "\n")
-			}
-		}
-		return ast.WalkContinue, nil
-	})
-	return b.String(), b.Len() > 0
-}
-
 type writer struct {
 	source []byte
 	width  int

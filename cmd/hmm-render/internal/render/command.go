@@ -23,8 +23,8 @@ func (c *commandTap) event(e *event.Event) {
 
 func (c *commandTap) finish(t *outcome) {
 	c.format.finish(t)
-	if language, code, ok := markdown.OnlyCode(c.message); ok && !t.failed {
-		_, _ = io.WriteString(c.to, language+"\n"+code) // it fails only if hmm is gone
+	if only, ok := markdown.OnlyCode(c.message); ok && !t.failed {
+		_, _ = io.WriteString(c.to, only.Language+"\n"+only.Code) // it fails only if hmm is gone
 	}
 	c.message = ""
 }

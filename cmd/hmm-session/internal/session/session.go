@@ -13,6 +13,7 @@ import (
 	"hmm/pipeline/cli"
 	"hmm/pipeline/state"
 	"hmm/pipeline/term"
+	"hmm/pipeline/view"
 )
 
 const about = `
@@ -51,7 +52,7 @@ type command struct {
 
 // Run is the command.
 func Run(ctx context.Context, args []string, std cli.Streams) error {
-	c := &command{Streams: std, color: term.Auto}
+	c := &command{Streams: std}
 	app := cli.App{Name: "hmm-session", About: about}
 	g := app.Group("Whose thread")
 	c.key.DeclareSession(g)
@@ -60,7 +61,7 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	g = app.Group("Tables")
 	g.Bool(&c.json, "--json", "Print JSON Lines")
 	g.Bool(&c.all, "--all", "On a terminal, show more than the newest 20")
-	cli.Choice(g, &c.color, "--color WHEN", "auto, always or never", term.Auto, term.Always, term.Never)
+	view.DeclareColor(g, &c.color)
 	g = app.Group("Deleting")
 	g.Duration(&c.olderThan, "--older-than AGE", "Clear only what is older, as in 30d")
 	g.Bool(&c.yes, "-y --yes", "Do not ask")

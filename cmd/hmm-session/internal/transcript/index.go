@@ -113,17 +113,6 @@ func (s Store) lock() (unlock func()) {
 	return func() { _ = lock.Unlock() }
 }
 
-// Conversation is what a list shows of a transcript.
-type Conversation struct {
-	Name   string    `json:"-"`
-	ID     string    `json:"id"`
-	Last   time.Time `json:"time"`
-	Host   string    `json:"host,omitempty"`
-	Turns  int       `json:"turns"`
-	Tokens int64     `json:"tokens"`
-	Prompt string    `json:"prompt"`
-}
-
 // Entries calls each with the entries of all the conversations, each one's in order.
 func (s Store) Entries(each func(conversation int, e Entry)) error {
 	defer s.lock()()
@@ -190,39 +179,4 @@ func (s Store) derive(name string) []byte {
 		x.entries = slices.Insert(x.entries, 0, Entry{Kind: Later, Time: modified.UnixMilli()})
 	}
 	return x.take(name, true)
-}
-
-// Read calls each with the events of a conversation.
-func (s Store) Read(name string, each func(*event.Event)) error {
-	data, err := os.ReadFile(s.Path(name))
-	for line := range strings.Lines(string(data)) {
-		e := event.Parse(line)
-		each(&e)
-	}
-	return err
-}
-
-// List returns the conversations, the most recent first.
-func (s Store) List() ([]*Conversation, error) {
-	var all []*Conversation
-	var byNumber []*Conversation
-	err := s.Entries(func(n int, e Entry) {
-		if e.Kind == First {
-			byNumber = append(byNumber, make([]*Conversation, max(n+1-len(byNumber), 0))...)
-			byNumber[n] = &Conversation{Name: e.Name, ID: state.Unescape(e.Name), Host: e.Label, Prompt: e.Prompt}
-			all = append(all, byNumber[n])
-		}
-		c := byNumber[n]
-		if c.Tokens += e.Tokens.Total(); e.Kind != Used {
-			c.Turns, c.Last = c.Turns+1, time.UnixMilli(e.Time).UTC()
-		}
-	})
-	slices.Reverse(all) // nearly sorted by that
-	slices.SortFunc(all, func(a, b *Conversation) int {
-		if order := b.Last.Compare(a.Last); order != 0 {
-			return order
-		}
-		return strings.Compare(b.ID, a.ID)
-	})
-	return all, err
 }

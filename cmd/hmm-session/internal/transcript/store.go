@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hmm/pipeline/event"
 	"hmm/pipeline/state"
 )
 
@@ -74,4 +75,14 @@ func (s Store) Delete(names ...string) (err error) {
 	}
 	state.Detach(threads)
 	return errors.Join(err, s.repair())
+}
+
+// Read calls each with the events of a conversation.
+func (s Store) Read(name string, each func(*event.Event)) error {
+	data, err := os.ReadFile(s.Path(name))
+	for line := range strings.Lines(string(data)) {
+		e := event.Parse(line)
+		each(&e)
+	}
+	return err
 }

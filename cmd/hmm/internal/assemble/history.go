@@ -2,12 +2,9 @@ package assemble
 
 import (
 	"context"
-	"errors"
-	"os/exec"
 	"slices"
 	"strings"
 
-	"hmm/pipeline"
 	"hmm/pipeline/cli"
 )
 
@@ -55,19 +52,4 @@ func (c *call) replay(ctx context.Context, args []string) error {
 		return err
 	}
 	return becomeStage("hmm-render", cli.Forward(flags), "--", strings.TrimSuffix(path, "\n"))
-}
-
-// askSession returns what a command of hmm-session prints.
-func (c *call) askSession(ctx context.Context, args ...string) (string, error) {
-	stage, err := pipeline.Find("hmm-session", c.keyArgs())
-	if err != nil {
-		return "", err
-	}
-	cmd := exec.CommandContext(ctx, stage.Path, append(stage.Args, args...)...)
-	cmd.Env, cmd.Stderr = append(cmd.Environ(), stage.Env...), c.Err
-	output, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = cli.Exit(max(exit.ExitCode(), cli.StatusFailed))
-	}
-	return string(output), err
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"hmm/pipeline/saved"
 )
 
 // Hosts returns the names in the user's ssh config and known hosts.
@@ -37,7 +39,7 @@ func configured(dir, file string, seen map[string]bool) (hosts []string) {
 			hosts = append(hosts, words[1:]...)
 		case strings.EqualFold(words[0], "Include"):
 			for _, pattern := range words[1:] {
-				if pattern = strings.Replace(pattern, "~", filepath.Dir(dir), 1); !filepath.IsAbs(pattern) {
+				if pattern = saved.ExpandHome(pattern); !filepath.IsAbs(pattern) {
 					pattern = filepath.Join(dir, pattern)
 				}
 				files, _ := filepath.Glob(pattern)

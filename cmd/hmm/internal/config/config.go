@@ -5,25 +5,20 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"hmm/pipeline/cli"
+	"hmm/pipeline/saved"
 	"hmm/pipeline/state"
 )
 
-const (
-	// SystemFile holds what an administrator sets for everyone.
-	SystemFile = "/etc/hmm/config.toml"
-	maxSize    = 1 << 20
-)
+// SystemFile holds what an administrator sets for everyone.
+const SystemFile = "/etc/hmm/config.toml"
 
 // UserFile returns the user's file, which may not exist. It is empty if there is no home.
 func UserFile() string {
@@ -82,15 +77,12 @@ func Read(path string) (*File, error) {
 	if info, err := f.Stat(); err == nil {
 		file.private = info.Mode().Perm()&0o077 == 0
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxSize+1))
-	switch {
-	case err != nil:
-		return file, fmt.Errorf("cannot read %s: %w", path, cli.Reason(err))
-	case len(data) > maxSize:
-		return file, fmt.Errorf("%s is over the limit of 1 MiB", path)
+	text, err := saved.Decode(f, saved.MaxText)
+	if err != nil {
+		return file, fmt.Errorf("cannot read %s: %w", path, err)
 	}
-	file.text = string(data)
-	return file, file.parse(data)
+	file.text = text
+	return file, file.parse([]byte(text))
 }
 
 // parse uses the library's parser and not its decoder, which forgets the lines.

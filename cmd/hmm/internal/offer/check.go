@@ -7,14 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"hmm/cmd/hmm/internal/inshell"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/saved"
 	"hmm/pipeline/shell"
 )
 
@@ -133,9 +132,6 @@ func (c Checker) exists(program string) bool {
 
 // Installed reports whether a program is a file that can be run.
 func Installed(program string) bool {
-	if rest, ok := strings.CutPrefix(program, "~/"); ok {
-		program = filepath.Join(os.Getenv("HOME"), rest)
-	}
-	_, err := exec.LookPath(program)
+	_, err := exec.LookPath(saved.ExpandHome(program))
 	return err == nil || errors.Is(err, exec.ErrDot)
 }
