@@ -50,7 +50,7 @@ func TestEveryFlagAndSettingIsInItsManual(t *testing.T) {
 	programs, _ := os.ReadDir(build.Bin)
 	for _, program := range programs {
 		page := manual(t, program.Name()+".1")
-		for _, flag := range regexp.MustCompile(`(?m)(?:  |, )-(-[a-z-]+)`).FindAllStringSubmatch(w.Run(program.Name()+" --help").Stdout, -1) {
+		for _, flag := range regexp.MustCompile(` -(-[a-z-]+)`).FindAllStringSubmatch(w.Run(program.Name()+" --help").Stdout, -1) {
 			if !regexp.MustCompile(`Fl ` + flag[1] + `\s`).MatchString(page) {
 				t.Errorf("%s(1) lacks -%s", program.Name(), flag[1])
 			}
@@ -65,5 +65,14 @@ func TestEveryFlagAndSettingIsInItsManual(t *testing.T) {
 		if !strings.Contains(manual(t, "hmm-events.5"), "Li "+string(kind)) {
 			t.Errorf("hmm-events(5) lacks %s", kind)
 		}
+	}
+}
+
+func TestTheHelpFitsTwoScreens(t *testing.T) {
+	t.Parallel()
+	w := build.Faked(t)
+	lines := strings.Split(w.Run("hmm --help").Stdout, "\n")
+	if len(lines) > 2*24 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 80 }) {
+		t.Errorf("hmm --help is over two screens of 80 by 24:\n%s", strings.Join(lines, "\n"))
 	}
 }

@@ -12,6 +12,8 @@ type App struct {
 	Name string
 	// About opens the help: the usage lines, then what the command does.
 	About string
+	// Everyday names the flags that the help describes, where there are too many for all.
+	Everyday []string
 	// Prompt says that the operands are a person's words. The first of them ends
 	// the flags, so that `what does --danger do` is only a question.
 	Prompt bool

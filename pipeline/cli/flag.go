@@ -66,8 +66,6 @@ func (v flagValue) Set(s string) error {
 type Group struct {
 	Title string
 	Flags []*Flag
-	// Brief lists the flags without their help, which is left to the manual.
-	Brief bool
 }
 
 // Argv is what a child needs in order to see the same options.

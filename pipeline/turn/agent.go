@@ -49,8 +49,7 @@ type AgentOptions struct {
 // Declare adds the flags to app.
 func (o *AgentOptions) Declare(app *cli.App) *cli.Group {
 	o.Provider = state.DefaultProvider
-	g := app.Group("Other providers (man hmm-agent)")
-	g.Brief = true
+	g := app.Group("Providers")
 	cli.Choice(g, &o.Provider, "--provider NAME", "codex, openai, chatgpt, anthropic, google, compatible",
 		state.DefaultProvider, OpenAI, ChatGPT, Anthropic, Google, Compatible).Env("HMM_PROVIDER")
 	o.baseURLFlag = g.Checked(&o.BaseURL, "--base-url URL", "Where the API of --provider compatible is", CheckBaseURL).Env(BaseURLVariables[Compatible])

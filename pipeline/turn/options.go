@@ -140,8 +140,7 @@ func (o *Options) DeclareInput(app *cli.App) *cli.Group {
 
 // Declare adds the flags to app.
 func (o *CodexOptions) Declare(app *cli.App) *cli.Group {
-	g := app.Group("Passed to Codex")
-	g.Brief = true
+	g := app.Group("For Codex")
 	g.String(&o.Profile, "-p --profile NAME", "Use a Codex profile").Setting()
 	g.Strings(&o.Config, "-c --config KEY=VALUE", "Override a Codex setting")
 	g.Strings(&o.Enable, "--enable FEATURE", "Turn a Codex feature on")

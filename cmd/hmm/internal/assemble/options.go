@@ -28,6 +28,9 @@ Ask Codex from the shell. The conversation goes on in this terminal.
   hmm                                    compose a longer prompt
   hmm /help                              list the commands, such as /history`
 
+const everyday = `--write --ask --danger --do --fix --new --once --file --image --model --host
+	--quiet --verbose --final --code --json`
+
 // options is hmm's command line, over its variables and config files.
 type options struct {
 	app   *cli.App
@@ -55,7 +58,7 @@ type options struct {
 }
 
 func (o *options) declare() {
-	app := &cli.App{Name: "hmm", About: about, Prompt: true, Configure: o.configure}
+	app := &cli.App{Name: "hmm", About: about, Everyday: strings.Fields(everyday), Prompt: true, Configure: o.configure}
 	o.app = app
 	turnFlags, wanted := o.turn.DeclareTurn(app), &cli.Group{}
 	o.turn.DeclareWanted(wanted)
@@ -73,9 +76,9 @@ func (o *options) declare() {
 	o.sourceFlags = []*cli.Group{turnFlags, wanted, o.turn.DeclareRemote(app)}
 	o.agentFlags, o.codexFlags = o.turn.Agent.Declare(app), o.turn.Codex.Declare(app)
 
-	g = app.Group("Commands")
+	g = app.Group("Shell")
 	g.Bool(&o.do, "--do", "Ask for one command, and offer to run it")
-	g.Bool(&o.fix, "--fix", "Explain the last command's failure, and offer a fix")
+	g.Bool(&o.fix, "--fix", "Explain why the last command failed; offer a fix")
 	o.policy.Declare(g)
 	o.integration.Declare(g)
 	app.Group("").Bool(&o.shellQuestion, "--shell-question", "Ask the # line that the shell has read")
