@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,36 +41,77 @@ func TestTheConversationInTheREADME(t *testing.T) {
 	}
 }
 
-// TestTheExamplesInTheDocsRun runs each sh block that calls hmm, and loads each
-// toml block as the config. A block marked "sh" with more after it is left out:
-// it installs something, or needs a terminal or an account.
+func page(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(rig.Root(), name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// examples returns the code blocks of a page that are marked exactly so.
+func examples(t *testing.T, name, mark string) (blocks []string) {
+	t.Helper()
+	for _, match := range regexp.MustCompile("(?ms)^```"+mark+"\n(.*?)^```$").FindAllStringSubmatch(page(t, name), -1) {
+		blocks = append(blocks, match[1])
+	}
+	return blocks
+}
+
+func pages() []string {
+	names, _ := fs.Glob(os.DirFS(rig.Root()), "docs/*.md")
+	return append(names, "README.md")
+}
+
+// TestTheExamplesInTheDocsRun runs each sh block, and loads each toml block as
+// the config and each yaml block as a manifest. The install tests run the blocks
+// that install something.
 func TestTheExamplesInTheDocsRun(t *testing.T) {
 	t.Parallel()
-	block := regexp.MustCompile("(?ms)^```(sh|toml)\n(.*?)^```$")
-	for _, page := range []string{"README.md", "docs/usage.md", "docs/scripting.md", "docs/safety.md", "docs/remote.md", "docs/configuration.md"} {
-		t.Run(page, func(t *testing.T) {
+	for _, name := range pages() {
+		scripts := examples(t, name, "sh")
+		if len(scripts) == 0 {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			text, _ := os.ReadFile(filepath.Join(rig.Root(), page))
-			examples := block.FindAllStringSubmatch(string(text), -1)
-			if len(examples) == 0 {
-				t.Fatal("no examples")
-			}
-			w := build.Real(t, rig.NewCodex)
-			if page == "docs/remote.md" {
+			w := withProc(agentWorld(build.Real(t, rig.NewCodex), "codex"), "")
+			if name == "docs/remote.md" {
 				w.Host("bash")
 			}
-			w.Env = append(w.Env, "HMM_INSTRUCTIONS=[[say A tarball:\n```sh\ntar --version\n```]]",
+			w.Env = append(w.Env, "HMM_INSTRUCTIONS=[[say A tarball:\n```sh\ntar --version\n```]]", "npm_config_update_notifier=false",
 				"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com")
-			w.Run(`cp -R '` + rig.Root() + `/examples' . && echo Why | tee prompt.md a.txt >b.txt && git init -q && git add . && git commit -qm one &&
+			w.Write("package.json", `{"scripts": {"start": "echo an error; echo listening on 3000; sleep 600"}}`)
+			w.Run(`cp -R '` + rig.Root() + `/examples' . && echo Why | tee prompt.md a.txt >b.txt && git add . && git commit -qm one &&
 				echo more >>a.txt && git add a.txt && echo more >>b.txt`)
-			for _, example := range examples {
-				if example[1] == "sh" {
-					w.Run("set -e\n" + example[2])
-					continue
-				}
-				w.Write("example.toml", example[2])
+			for _, script := range scripts {
+				// A page shows what a person's shell does, which has no pipefail.
+				r := w.Run("set -e +o pipefail\n" + strings.ReplaceAll(script, "http://localhost:11434", w.Model.URL))
+				r.Check(!regexp.MustCompile(`(?m)^(error|hmm-\w+):`).MatchString(r.Stderr), "no error inside a pipe")
+			}
+			for _, config := range examples(t, name, "toml") {
+				w.Write("example.toml", config)
 				w.Run(`hmm --config-file example.toml --show-config`).Prints("example.toml:")
 			}
+			for _, manifest := range examples(t, name, "yaml") {
+				w.Write("hum.yaml", manifest)
+				w.Run(`hmm /proc list`).Prints("not_started")
+			}
 		})
+	}
+}
+
+func TestTheLinksInTheDocsLeadToFiles(t *testing.T) {
+	t.Parallel()
+	for _, name := range pages() {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(page(t, name), -1) {
+			if _, err := os.Stat(filepath.Join(rig.Root(), filepath.Dir(name), link[1])); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+		if name != "README.md" && !strings.Contains(page(t, "README.md"), "("+name+")") {
+			t.Errorf("the README does not list %s", name)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -68,8 +69,10 @@ func TestInstallWithCodex(t *testing.T) {
 	codex, _ := rig.Codex(rig.NewCodex)
 	// This npm gives the copy that the tests have already, so that nothing is downloaded.
 	w.Write("bin/npm", "#!/bin/sh\necho \"$@\" >"+w.Path("npm.args")+"\nmkdir -p \"$4\" && ln -s "+codex+"/.. \"$4/node_modules\"\n")
-	w.Run(`chmod +x bin/npm; PATH=$PWD/bin:${PATH#*:}; src/install.sh --with-codex && ~/.local/bin/hmm hi && ~/.local/bin/codex --version`).
-		Prints("ok\ncodex-cli").Check(strings.HasSuffix(w.Read("npm.args"), ".local/lib/hmm/codex @openai/codex\n"), "Codex from npm")
+	// The README's first command, less the login, which would need a browser.
+	first := strings.Replace(examples(t, "README.md", "sh install")[0], "codex login", "codex --version", 1)
+	w.Run(`chmod +x bin/npm; PATH=$PWD/bin:${PATH#*:}; cd src; `+first).
+		Prints("codex-cli "+rig.NewCodex+"\nok\n").Check(strings.HasSuffix(w.Read("npm.args"), ".local/lib/hmm/codex @openai/codex\n"), "Codex from npm")
 	w.Run(`src/install.sh --uninstall`).Check(!w.Exists("~/.local/lib/hmm") && !w.Exists("~/.local/bin/codex") && w.Exists(codex), "Codex removed")
 }
 
@@ -95,7 +98,8 @@ func TestInstallAVerifiedReleaseWithNoGoAndNoRoot(t *testing.T) {
 	run := func(script string) rig.Result {
 		return w.Try(`cd ` + public + ` && ` + as + ` HOME=$PWD TMPDIR=$PWD PATH=$PWD/.local/bin:$PWD/codex/bin:$PWD/trap:/usr/bin:/bin sh -c ` + term.Quote(script))
 	}
-	const install = `HMM_TARBALL_URL=$(echo dist/*.tar.gz) sh <install.sh`
+	install := strings.Replace(examples(t, "docs/install.md", "sh release")[0], "linux-amd64", runtime.GOOS+"-"+runtime.GOARCH, 1)
+	install = strings.TrimSpace(install)
 	run(`mkdir trap && ln -s /bin/false trap/go && `+install+` && hmm`+converse).Exits(0).Prints("Hello").Check(remembers(w, "Zed"), "one thread")
 	run(`echo >>"$(echo dist/*.tar.gz)"; ` + install).Exits(1).Says("does not match its checksum")
 	run(`rm dist/SHA256SUMS; ` + install).Exits(1)

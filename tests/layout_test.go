@@ -3,7 +3,6 @@ package tests
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,34 +34,25 @@ func TestImportsRunOneWayAndKeepTheCoreLight(t *testing.T) {
 	}
 }
 
-func manual(t *testing.T, page string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(rig.Root(), "man", page))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
 func TestEveryFlagAndSettingIsInItsManual(t *testing.T) {
 	t.Parallel()
 	w := build.Faked(t)
 	programs, _ := os.ReadDir(build.Bin)
 	for _, program := range programs {
-		page := manual(t, program.Name()+".1")
+		manual := page(t, "man/"+program.Name()+".1")
 		for _, flag := range regexp.MustCompile(` -(-[a-z-]+)`).FindAllStringSubmatch(w.Run(program.Name()+" --help").Stdout, -1) {
-			if !regexp.MustCompile(`Fl ` + flag[1] + `\s`).MatchString(page) {
+			if !regexp.MustCompile(`Fl ` + flag[1] + `\s`).MatchString(manual) {
 				t.Errorf("%s(1) lacks -%s", program.Name(), flag[1])
 			}
 		}
 	}
 	for key := range strings.FieldsSeq(w.Run(`hmm --show-config | tail -n +2 | cut -f1`).Stdout) {
-		if !regexp.MustCompile(`Ic ` + key + `\s`).MatchString(manual(t, "hmm.1")) {
+		if !regexp.MustCompile(`Ic ` + key + `\s`).MatchString(page(t, "man/hmm.1")) {
 			t.Errorf("hmm(1) lacks the setting %s", key)
 		}
 	}
 	for _, kind := range []event.Type{event.HmmTurn, event.HmmDelta, event.HmmUsage, event.HmmNotice, event.HmmApproval, event.HmmTranscript} {
-		if !strings.Contains(manual(t, "hmm-events.5"), "Li "+string(kind)) {
+		if !strings.Contains(page(t, "man/hmm-events.5"), "Li "+string(kind)) {
 			t.Errorf("hmm-events(5) lacks %s", kind)
 		}
 	}

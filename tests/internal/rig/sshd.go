@@ -60,7 +60,7 @@ func (h *Home) StartHost(loginShell string) (*Host, error) {
 	if err := errors.Join(err, os.WriteFile(dir+"/known", append([]byte("box "), hostKey...), 0o600), host.cmd.Start()); err != nil {
 		return nil, err
 	}
-	if !poll(func() bool { return strings.Contains(host.Log(), "Server listening") }) {
+	if !Poll(func() bool { return strings.Contains(host.Log(), "Server listening") }) {
 		host.Stop()
 		return nil, fmt.Errorf("sshd does not listen on %s: %s", address, host.Log())
 	}

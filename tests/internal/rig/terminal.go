@@ -97,7 +97,7 @@ func (t *Terminal) Screen(captureFlags ...string) string {
 // Until polls the screen until ok, and returns it.
 func (t *Terminal) Until(what string, ok func(screen string) bool) (screen string) {
 	t.w.T.Helper()
-	if !poll(func() bool { screen = t.Screen(); return ok(screen) }) {
+	if !Poll(func() bool { screen = t.Screen(); return ok(screen) }) {
 		t.w.T.Fatalf("gave up waiting for %s; the screen is:\n%s", what, screen)
 	}
 	return screen

@@ -176,12 +176,13 @@ func (r Result) Omits(text string) Result {
 // Eventually polls until ok.
 func (w *World) Eventually(what string, ok func() bool) {
 	w.T.Helper()
-	if !poll(ok) {
+	if !Poll(ok) {
 		w.T.Fatalf("gave up waiting for %s", what)
 	}
 }
 
-func poll(ok func() bool) bool {
+// Poll reports whether ok comes true in time.
+func Poll(ok func() bool) bool {
 	for deadline := time.Now().Add(patience / 3); !ok(); time.Sleep(15 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
