@@ -39,10 +39,11 @@ func Inherited(fd int) *os.File {
 func (t Tether) Reap() {
 	defer t.socket.Close()
 	reports, _ := io.ReadAll(t.socket)
-	if groups := strings.Fields(string(reports)); len(groups) > 0 {
-		if group, _ := strconv.Atoi(groups[len(groups)-1]); group > 1 {
-			proc.EndGroup(group)
-		}
+	lines := strings.Split(strings.TrimSpace(string(reports)), "\n")
+	number, mark, _ := strings.Cut(lines[len(lines)-1], " ")
+	if group, _ := strconv.Atoi(number); group > 1 {
+		proc.EndGroup(group)
+		proc.Mark(mark).End()
 	}
 }
 
@@ -61,9 +62,10 @@ func HoldTether(ctx context.Context, fd int) (Tether, context.Context) {
 	return t, ctx
 }
 
-// Report names the process group that is running now, or zero for none.
-func (t Tether) Report(group int) {
+// Report names the process group that is running now, or zero for none, and
+// the mark of what it starts outside that group, if there is one.
+func (t Tether) Report(group int, mark proc.Mark) {
 	if t.socket != nil {
-		_, _ = fmt.Fprintln(t.socket, group)
+		_, _ = fmt.Fprintln(t.socket, group, mark)
 	}
 }

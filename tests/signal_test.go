@@ -27,7 +27,7 @@ func stageOf(w *rig.World, parent int, name string) (pid int) {
 
 // startSleeper starts a turn, and returns once its command sleeps, with the text to find that by.
 func startSleeper(w *rig.World, flags string) (job *rig.Job, sleep string) {
-	sleep = fmt.Sprintf("sleep 25.%d", rand.Int32())
+	sleep = fmt.Sprintf("sleep 250.%d", rand.Int32())
 	w.Run(`rm -f began`)
 	w.Write("prompt", "[[run touch began; "+sleep+"; touch finished]]")
 	job = w.Start(`exec hmm ` + flags + ` -f prompt`)
@@ -65,6 +65,16 @@ func TestWhicheverProcessIsKilledTheOthersCleanUp(t *testing.T) {
 			r.Check(!w.Exists("finished"), "an unfinished command")
 		}
 	})
+}
+
+func TestASupervisedProcessOutlivesAKilledCodex(t *testing.T) {
+	t.Parallel()
+	w := withProc(build.Real(t, rig.NewCodex), "")
+	job := w.Start(`exec hmm --danger '[[run ` + build.Bin + `/hmm-proc run kept -d -- sleep 600 && touch began; sleep 600]]'`)
+	w.Eventually("the command to begin", func() bool { return w.Exists("began") })
+	_ = syscall.Kill(stageOf(w, stageOf(w, job.Process.Pid, "hmm-codex"), "codex"), syscall.SIGKILL)
+	job.Wait().Exits(137).Says("Codex died of SIGKILL")
+	w.Run(`hmm-proc status kept`).Prints("running")
 }
 
 func TestCodexStopsWhenNobodyWaitsForIt(t *testing.T) {

@@ -43,3 +43,9 @@ func Realm() string {
 
 // Detached starts a child in a session of its own, where the terminal's signals do not reach it.
 func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+// environment returns the arguments too, which does no harm.
+func environment(pid int) []byte {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return data
+}

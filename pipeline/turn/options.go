@@ -9,7 +9,7 @@ import (
 )
 
 // NestedVariable is set for the commands of a turn. An hmm among them must not
-// wait for the thread that is running it.
+// wait for the thread that is running it. Under Codex its value is a proc.Mark.
 const NestedVariable = "HMM_IN_TURN"
 
 // Mode is what a turn may do. It lasts one turn, so it has no variable.

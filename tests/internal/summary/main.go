@@ -23,7 +23,7 @@ func main() {
 		case "build-output":
 			fmt.Print(r.Output)
 		case "output":
-			if !strings.HasPrefix(r.Output, "=== ") && r.Output != "PASS\n" {
+			if !strings.HasPrefix(r.Output, "=== ") && r.Output != "PASS\n" && !strings.Contains(r.Output, "no tests to run") {
 				outputs[test] += r.Output
 			}
 		case "pass", "fail", "skip":

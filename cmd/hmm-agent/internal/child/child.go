@@ -29,8 +29,8 @@ func Run(ctx context.Context, cmd *exec.Cmd, tether pipeline.Tether, limit time.
 		return 0, err
 	}
 	group := cmd.Process.Pid
-	tether.Report(group)
-	defer tether.Report(0)
+	tether.Report(group, "")
+	defer tether.Report(0, "")
 
 	exited := make(chan struct{})
 	go func() {

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +44,8 @@ func (b Binary) Start(ctx context.Context, tether pipeline.Tether, args []string
 		return nil, fmt.Errorf("cannot start Codex: %w", err)
 	}
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr = theirStdout, stderr.pipe, proc.Detached()
-	p.cmd.Env = append(os.Environ(), turn.NestedVariable+"=1")
+	mark := proc.Mark(turn.NestedVariable + "=" + rand.Text())
+	p.cmd.Env = append(os.Environ(), string(mark))
 	err = p.cmd.Start()
 	_ = theirStdout.Close()
 	if err != nil {
@@ -51,14 +53,23 @@ func (b Binary) Start(ctx context.Context, tether pipeline.Tether, args []string
 	}
 
 	group := p.cmd.Process.Pid
-	tether.Report(group)
+	tether.Report(group, mark)
 	output := &remains{File: stdout}
 	p.Stdin, p.Stderr, p.Lines = stdin, stderr, event.Stream(context.Background(), output)
-	p.Stop = sync.OnceFunc(func() { proc.EndGroup(group) })
+	var stopped atomic.Bool
+	p.Stop = sync.OnceFunc(func() {
+		stopped.Store(true)
+		proc.EndGroup(group)
+	})
 	p.detach = context.AfterFunc(ctx, p.Stop)
 	go func() {
 		_ = p.cmd.Wait() // Wait reads ProcessState
-		p.Stop()         // npm's launcher can die and leave the real Codex running
+		// A Codex that dies leaves its commands with no parent to find them by. One
+		// that ends its turn, even as failed, has stopped all but the daemons.
+		if status, _ := proc.Status(p.cmd.ProcessState); status > 1 && !stopped.Load() {
+			mark.End()
+		}
+		p.Stop() // npm's launcher can die and leave the real Codex running
 		output.writerGone()
 		close(p.exited)
 	}()
@@ -71,7 +82,7 @@ func (p *Process) Wait() int {
 	defer time.AfterFunc(time.Second, p.Stop).Stop()
 	<-p.exited
 	p.detach()
-	p.tether.Report(0)
+	p.tether.Report(0, "")
 	status, _ := proc.Status(p.cmd.ProcessState)
 	return status
 }

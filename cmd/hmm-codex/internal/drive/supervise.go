@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"hmm/cmd/hmm-codex/internal/codex"
 	"hmm/pipeline/cli"
@@ -62,6 +65,8 @@ func explain(status int, stderr, lastError string) error {
 		return cli.Errorf(max(status, 1), "%s", lastError)
 	case status == 0:
 		return errors.New("Codex exited without finishing the turn; ask again") //nolint:staticcheck // a name
+	case stderr == "" && unix.SignalName(syscall.Signal(status-128)) != "":
+		return cli.Errorf(status, "Codex died of %s; ask again", unix.SignalName(syscall.Signal(status-128)))
 	case stderr == "":
 		return cli.Errorf(status, "Codex exited with status %d and gave no reason; run codex by itself to check it", status)
 	default:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"hmm/cmd/hmm-proc/internal/ops"
 	"hmm/cmd/hmm-proc/internal/tools"
 	"hmm/pipeline/cli"
+	"hmm/pipeline/turn"
 )
 
 const about = `
@@ -42,6 +44,8 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	if len(args) > 0 && args[0] == daemon.Verb {
 		return daemon.Run(ctx, args[1:], std)
 	}
+	// What is started here outlives a turn, and must not pass for one of its commands.
+	_ = os.Unsetenv(turn.NestedVariable)
 	debug.SetGCPercent(400) // most calls are then over before the first collection
 	c := &call{std: std}
 	err := c.run(ctx, args)

@@ -3,7 +3,6 @@
 package group
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"syscall"
@@ -50,9 +49,7 @@ func (g Group) Recover() Group {
 	return g
 }
 
-func (g Group) marks(p proc.Process) bool {
-	return bytes.Contains(environment(p.PID), []byte(MarkVariable+"="+g.Mark+"\x00"))
-}
+func (g Group) marks(p proc.Process) bool { return proc.Mark(MarkVariable + "=" + g.Mark).On(p) }
 
 // Alive reports whether any member is left.
 func (g Group) Alive() bool {
