@@ -56,11 +56,11 @@ func FailedTurn(message string) string {
 
 // WireUsage is the usage of turn.completed, which is summed over the thread.
 type WireUsage struct {
-	Input      int64       `json:"input_tokens"`
-	Cached     int64       `json:"cached_input_tokens"`
-	CacheWrite json.Number `json:"cache_write_input_tokens,omitempty"`
-	Output     int64       `json:"output_tokens"`
-	Reasoning  int64       `json:"reasoning_output_tokens"`
+	Input      int64  `json:"input_tokens"`
+	Cached     int64  `json:"cached_input_tokens"`
+	CacheWrite *int64 `json:"cache_write_input_tokens,omitempty"`
+	Output     int64  `json:"output_tokens"`
+	Reasoning  int64  `json:"reasoning_output_tokens"`
 }
 
 // CompletedTurn returns the line that closes a turn that went well.

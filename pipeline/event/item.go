@@ -83,6 +83,9 @@ func (it *Item) Changed() string {
 	return strings.Join(changes, ", ")
 }
 
+// DeferOutput takes the output as a JSON string, which is decoded only if it is shown.
+func (it *Item) DeferOutput(value Object) { it.undecoded = string(value) }
+
 // WholeOutput returns what the command or tool printed.
 func (it *Item) WholeOutput() string { return it.Output + decode(it.undecoded) }
 

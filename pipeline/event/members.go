@@ -1,6 +1,38 @@
 package event
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Object is a part of a line that Parse has found valid. Finding a field does
+// not decode it, nor those before it.
+type Object string
+
+// Object returns the whole line of an event.
+func (e *Event) Object() Object {
+	if e.Type == Blank || e.Type == Invalid {
+		return ""
+	}
+	return Object(bare(e.Raw))
+}
+
+// Field returns the value of a key. It is empty if there is none, or if o is no object.
+func (o Object) Field(key string) Object {
+	for name, value := range members(string(o)) {
+		if name == key {
+			return Object(value)
+		}
+	}
+	return ""
+}
+
+// Text returns the value of a key if that is a string.
+func (o Object) Text(key string) string { return decode(string(o.Field(key))) }
+
+// Get returns the value of a key, decoded.
+func (o Object) Get(key string) gjson.Result { return gjson.Parse(string(o.Field(key))) }
 
 // members yields the keys and the undecoded values of a valid JSON object.
 // gjson has no way to do that: it decodes each string that it stops at, and

@@ -18,13 +18,12 @@ const (
 // Parse reads one line.
 func Parse(line string) Event {
 	e := Event{Type: Invalid, Raw: line}
-	// Logs that were joined with cat can have a byte order mark on any line.
-	text := strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+	text := bare(line)
 	if text == "" {
 		e.Type = Blank
 		return e
 	}
-	if text[0] != '{' || !valid(text) {
+	if text[0] != '{' || !Valid(text) {
 		return e
 	}
 	var kind, item string
@@ -69,10 +68,13 @@ func Parse(line string) Event {
 	return e
 }
 
-// valid guards gjson, whose Get reads a torn line as if it were whole. gjson's
+// bare trims a line. Logs that were joined with cat can have a byte order mark on any.
+func bare(line string) string { return strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")) }
+
+// Valid guards gjson, whose Get reads a torn line as if it were whole. gjson's
 // own check is the fast one but recurses without limit, so it sees only lines
 // with too few brackets to be deep.
-func valid(text string) bool {
+func Valid(text string) bool {
 	if len(text) > MaxDepth && strings.Count(text, "[")+strings.Count(text, "{") > MaxDepth {
 		return json.Valid([]byte(text))
 	}

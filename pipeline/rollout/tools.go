@@ -28,12 +28,12 @@ var (
 	})
 )
 
-func (t *Translator) call(payload gjson.Result) {
-	c := &call{id: payload.Get("call_id").Str, tool: payload.Get("name").Str, input: payload.Get("input").Str}
-	if strings.HasPrefix(payload.Get("namespace").Str, "mcp__") {
+func (t *Translator) call(payload event.Object) {
+	c := &call{id: payload.Text("call_id"), tool: payload.Text("name"), input: payload.Text("input")}
+	if strings.HasPrefix(payload.Text("namespace"), "mcp__") {
 		return // it has an account of its own, and may be named like a tool below
 	}
-	arguments := gjson.Parse(payload.Get("arguments").Str)
+	arguments := gjson.Parse(payload.Text("arguments"))
 	switch c.tool {
 	case "exec_command", "shell_command", "shell", "sh":
 		command := arguments.Get("cmd")
@@ -68,16 +68,17 @@ func commandLine(command gjson.Result) string {
 }
 
 // item reads Codex's own account of a call, which old versions do not record.
-func (t *Translator) item(item gjson.Result) {
-	switch id := item.Get("id").Str; item.Get("type").Str {
+func (t *Translator) item(item event.Object) {
+	switch id := item.Text("id"); item.Text("type") {
 	case "UserMessage":
 		t.finished(event.Item{Type: event.UserMessage, Text: event.JoinText(item.Get("content"))})
 	case "CommandExecution":
 		code, words := item.Get("exit_code"), item.Get("command").Array()
 		it := event.Item{
-			ID: id, Type: event.CommandExecution, Output: item.Get("aggregated_output").Str,
-			Exited: code.Type == gjson.Number, ExitCode: int(code.Int()), Status: event.Status(item.Get("status").Str),
+			ID: id, Type: event.CommandExecution,
+			Exited: code.Type == gjson.Number, ExitCode: int(code.Int()), Status: event.Status(item.Text("status")),
 		}
+		it.DeferOutput(item.Field("aggregated_output"))
 		// The model's own words, as for the calls that have no such account.
 		if it.Text = commandLine(item.Get("command")); len(words) == 3 && strings.HasSuffix(words[1].Str, "c") {
 			it.Text = words[2].Str
@@ -88,12 +89,12 @@ func (t *Translator) item(item gjson.Result) {
 	case "FileChange":
 		t.patched(id, item)
 	case "McpToolCall":
-		t.called(id, item, item.Get("result"), item.Get("error.message").Str)
+		t.called(id, item, item.Get("result"), item.Field("error").Text("message"))
 	}
 }
 
-func (t *Translator) patched(id string, patch gjson.Result) {
-	it := event.Item{ID: id, Type: event.FileChange, Status: event.Status(patch.Get("status").Str), Output: patch.Get("stderr").Str}
+func (t *Translator) patched(id string, patch event.Object) {
+	it := event.Item{ID: id, Type: event.FileChange, Status: event.Status(patch.Text("status")), Output: patch.Text("stderr")}
 	for path, change := range patch.Get("changes").ForEach {
 		it.Changes = append(it.Changes, event.Change{Path: path.Str, Kind: change.Get("type").Str})
 	}
@@ -101,10 +102,10 @@ func (t *Translator) patched(id string, patch gjson.Result) {
 	t.finished(it)
 }
 
-func (t *Translator) called(id string, invocation, result gjson.Result, failure string) {
+func (t *Translator) called(id string, invocation event.Object, result gjson.Result, failure string) {
 	it := event.Item{
 		ID: id, Type: event.MCPToolCall, Status: event.Completed, Output: failure + event.JoinText(result.Get("content")),
-		Server: invocation.Get("server").Str, Tool: invocation.Get("tool").Str, Text: invocation.Get("arguments").String(),
+		Server: invocation.Text("server"), Tool: invocation.Text("tool"), Text: invocation.Get("arguments").String(),
 	}
 	if failure != "" || result.Get("isError").Bool() {
 		it.Status = event.Failed
@@ -113,11 +114,12 @@ func (t *Translator) called(id string, invocation, result gjson.Result, failure 
 }
 
 // result reads what the model was told, for a call that has no better account.
-func (t *Translator) result(id, output string) {
-	c := t.calls[id]
+func (t *Translator) result(payload event.Object) {
+	c := t.calls[payload.Text("call_id")]
 	if c == nil {
 		return
 	}
+	output := event.JoinText(payload.Get("output"))
 	switch c.tool {
 	case "shell":
 		t.commandResult(c, output)
@@ -131,7 +133,7 @@ func (t *Translator) result(id, output string) {
 	case "exec":
 		t.scriptResult(c, output)
 	}
-	delete(t.calls, id)
+	delete(t.calls, c.id)
 }
 
 func (t *Translator) commandResult(c *call, output string) {

@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"hmm/pipeline/event"
 )
 
@@ -43,18 +41,20 @@ type Translator struct {
 
 // Feed takes the next line. It ignores those that are not records.
 func (t *Translator) Feed(line *event.Event) {
-	get := func(path string) gjson.Result { return gjson.Get(line.Raw, path) }
-	switch line.Type {
+	if !IsRecord(line.Type) {
+		return
+	}
+	switch payload := line.Object().Field("payload"); line.Type {
 	case SessionMeta:
 		if !t.inTurn && t.total == (event.Tokens{}) { // a fork repeats its parent's
-			t.Emit(&event.Event{Type: event.ThreadStarted, ThreadID: get("payload.id").Str})
+			t.Emit(&event.Event{Type: event.ThreadStarted, ThreadID: payload.Text("id")})
 		}
 	case TurnContext:
-		t.context.Model = get("payload.model").Str
+		t.context.Model = payload.Text("model")
 	case EventMessage:
-		t.message(get("payload"))
+		t.message(payload)
 	case ResponseItem:
-		t.response(get("payload"))
+		t.response(payload)
 	}
 }
 
@@ -82,8 +82,8 @@ func (t *Translator) finished(it event.Item) {
 }
 
 // message reads what Codex told its own interface.
-func (t *Translator) message(payload gjson.Result) {
-	switch kind := payload.Get("type").Str; {
+func (t *Translator) message(payload event.Object) {
+	switch kind := payload.Text("type"); {
 	case kind == "task_started":
 		t.open(true)
 	case kind == "token_count":
@@ -94,27 +94,27 @@ func (t *Translator) message(payload gjson.Result) {
 		}
 	case !t.inTask: // such as the end of a command after its turn was interrupted
 	case kind == "user_message":
-		t.finished(event.Item{Type: event.UserMessage, Text: payload.Get("message").Str})
+		t.finished(event.Item{Type: event.UserMessage, Text: payload.Text("message")})
 	case kind == "item_completed":
-		t.item(payload.Get("item"))
+		t.item(payload.Field("item"))
 	case kind == "patch_apply_end":
-		t.patched(payload.Get("call_id").Str, payload)
+		t.patched(payload.Text("call_id"), payload)
 	case kind == "mcp_tool_call_end":
 		result := payload.Get("result")
-		t.called(payload.Get("call_id").Str, payload.Get("invocation"), result.Get("Ok"), result.Get("Err").Str)
+		t.called(payload.Text("call_id"), payload.Field("invocation"), result.Get("Ok"), result.Get("Err").Str)
 	case kind == "error":
-		t.failure = payload.Get("message").Str
+		t.failure = payload.Text("message")
 	case kind == "turn_aborted":
-		t.close(&event.Event{Type: event.TurnFailed, Message: cmp.Or(payload.Get("reason").Str, "interrupted")})
+		t.close(&event.Event{Type: event.TurnFailed, Message: cmp.Or(payload.Text("reason"), "interrupted")})
 	case kind == "task_complete":
 		t.complete(payload)
 	}
 }
 
-func (t *Translator) complete(payload gjson.Result) {
+func (t *Translator) complete(payload event.Object) {
 	usage := t.context
 	usage.Tokens, usage.ElapsedMS = t.total.Since(t.before), payload.Get("duration_ms").Int()
-	failure := payload.Get("error.message").Str
+	failure := payload.Field("error").Text("message")
 	if failure == "" && !t.answered {
 		// Codex 0.130 records a failed turn as one that has no answer.
 		failure = cmp.Or(t.failure, "the turn ended without an answer")
@@ -128,11 +128,11 @@ func (t *Translator) complete(payload gjson.Result) {
 }
 
 // response reads what the model saw and said.
-func (t *Translator) response(payload gjson.Result) {
-	kind := payload.Get("type").Str
+func (t *Translator) response(payload event.Object) {
+	kind := payload.Text("type")
 	role := ""
 	if kind == "message" {
-		role = payload.Get("role").Str
+		role = payload.Text("role")
 	}
 	switch {
 	case role == "user":
@@ -151,11 +151,11 @@ func (t *Translator) response(payload gjson.Result) {
 	case kind == "reasoning":
 		t.finished(event.Item{Type: event.Reasoning, Text: event.JoinText(payload.Get("summary"))})
 	case kind == "web_search_call":
-		t.finished(event.Item{Type: event.WebSearch, Text: payload.Get("action.query").Str})
+		t.finished(event.Item{Type: event.WebSearch, Text: payload.Field("action").Text("query")})
 	case kind == "function_call" || kind == "custom_tool_call":
 		t.call(payload)
 	case kind == "function_call_output" || kind == "custom_tool_call_output":
-		t.result(payload.Get("call_id").Str, event.JoinText(payload.Get("output")))
+		t.result(payload)
 	}
 }
 

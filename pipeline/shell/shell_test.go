@@ -218,3 +218,18 @@ func BenchmarkJudge(b *testing.B) {
 		judge("du -xh --max-depth=1 /var 2>/dev/null | sort -rh | head -20")
 	}
 }
+
+func FuzzEntries(f *testing.F) {
+	f.Add("zpool status -v <any>...", "zpool status -v tank")
+	f.Add("tool (-a|-b) --n=<~[0-9]+> sub|other -x? <path> <command>", "tool -a --n=3 sub -xy f rm -r /")
+	f.Add("rm ...", "rm -rf x")
+	f.Fuzz(func(t *testing.T, entry, command string) {
+		extended, err := NewChecker([]string{entry})
+		if err != nil {
+			return
+		}
+		if with, without := extended.Judge(command), judge(command); without.Class >= Destructive && with.Class != without.Class {
+			t.Fatalf("the entry turns %+v into %+v", without, with)
+		}
+	})
+}

@@ -44,7 +44,7 @@ func (o *Options) Compose(p Prompt) (string, error) {
 	if p.Attachment != "" {
 		message += openAttachment + p.Attachment + closeAttachment
 	}
-	if utf8.RuneCountInString(message) > MaxCharacters {
+	if len(message) > MaxCharacters && utf8.RuneCountInString(message) > MaxCharacters {
 		return "", errTooLong
 	}
 	return message, nil

@@ -113,6 +113,8 @@ func readText(ctx context.Context, name string, open func() (io.ReadCloser, erro
 	case err = <-done:
 	}
 	switch {
+	case err == nil && utf8.ValidString(text) && !strings.Contains(text, "\x00"):
+		return text, nil
 	case isBinary(text):
 		return "", fmt.Errorf("%s is not UTF-8 text; attach a picture with --image FILE, or convert text with iconv", name)
 	case errors.Is(err, saved.ErrTooLarge):

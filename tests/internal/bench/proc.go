@@ -2,12 +2,19 @@ package main
 
 import (
 	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"hmm/tests/internal/rig"
 )
 
 func init() { suites["proc"] = procSuite }
@@ -48,7 +55,34 @@ func procSuite(b *bench) {
 		return ended
 	}, func() time.Duration { return timed(h, command{b.empty}) })
 	report(row{"The same on a terminal", "an empty Go program", 10, 300}, times[0], times[1], 0)
+	procTools(b, h)
 	idle(daemon)
+}
+
+// procTools times reading through MCP, and a search of a log that is full.
+func procTools(b *bench, h *rig.Home) {
+	const flood = "seq -f 'GET /item/%.0f 200' 100000 >full; cat full"
+	timed(h, shell(`hmm-proc run -d full -- sh -c "`+flood+`" && hmm-proc wait full`))
+	search := command{b.bin("hmm-proc"), "logs", "full", "--match", "item/9+ "}
+	b.compare(h, row{"`hmm-proc logs --match` on a full log", "`grep -E` on a file", 0, 100}, search, command{"grep", "-Ec", "item/9+ ", "full"})
+
+	ctx := context.Background()
+	transport := &mcp.CommandTransport{Command: prepare(h, command{b.bin("hmm-proc"), "mcp", "--project", h.Work})}
+	session := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, transport, nil))
+	defer session.Close()
+	for _, c := range []struct {
+		tool, arguments string
+		typed           command
+	}{{"status", `{}`, command{b.bin("hmm-proc"), "status"}}, {"logs", `{"name":"full","match":"item/9+ "}`, search}} {
+		times := interleave(100, func() time.Duration {
+			start := time.Now()
+			if must(session.CallTool(ctx, &mcp.CallToolParams{Name: c.tool, Arguments: json.RawMessage(c.arguments)})).IsError {
+				check(errors.New(c.tool + " failed"))
+			}
+			return time.Since(start)
+		}, func() time.Duration { return timed(h, c.typed) })
+		report(row{what: "That `" + c.tool + "` as an MCP call", peer: "the command"}, times[0], times[1], 0)
+	}
 }
 
 // highWater returns the peak memory of a process that is running. Only Linux tells.

@@ -16,8 +16,8 @@ func init() { suites["shell"] = integration }
 
 // interactive is a shell with no rc file, and the lines that it is timed with.
 type interactive struct {
-	start       command
-	setup, load string
+	start            command
+	setup, load, fzf string
 }
 
 // mark is in each prompt, and in nothing that is typed.
@@ -32,9 +32,9 @@ func integration(b *bench) {
 	b.compare(h, row{"`hmm --init bash` alone", floor, 0, 400}, command{b.bin("hmm"), "--init", "bash"}, empty)
 
 	for _, sh := range []interactive{
-		{command{"bash", "--norc"}, `PS1='<rea''dy>'`, `eval "$(hmm --init bash)"`},
-		{command{"zsh", "-f"}, `PS1='<rea''dy>'`, `eval "$(hmm --init zsh)"`},
-		{command{"fish", "--private"}, `function fish_prompt; echo -n '<rea''dy>'; end`, `hmm --init fish | source`},
+		{command{"bash", "--norc"}, `PS1='<rea''dy>'`, `eval "$(hmm --init bash)"`, `eval "$(fzf --bash)"`},
+		{command{"zsh", "-f"}, `PS1='<rea''dy>'`, `eval "$(hmm --init zsh)"`, `eval "$(fzf --zsh)"`},
+		{command{"fish", "--private"}, `function fish_prompt; echo -n '<rea''dy>'; end`, `hmm --init fish | source`, `fzf --fish | source`},
 	} {
 		name := sh.start[0]
 		if _, ok := peer(name); !ok {
@@ -50,6 +50,10 @@ func integration(b *bench) {
 		}
 		times := interleave(60, first(sh.load), first(b.empty))
 		report(row{what: "Loading the integration in " + name, peer: floor + ", run by " + name, target: 4}, times[0], times[1], 0)
+		if _, ok := peer("fzf"); ok {
+			times = interleave(60, first(sh.load), first(sh.fzf))
+			report(row{what: "The same", peer: "loading fzf's"}, times[0], times[1], 0)
+		}
 
 		with, without := sh.open(h), sh.open(h)
 		with.enter(sh.load)

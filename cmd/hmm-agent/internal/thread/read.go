@@ -43,15 +43,10 @@ func (t *Thread) read(ctx context.Context, r io.Reader) error {
 }
 
 func (t *Thread) replay(e *event.Event) {
-	var payload gjson.Result
-	for key, value := range gjson.Parse(e.Raw).ForEach {
-		switch key.Str {
-		case "ordinal":
-			t.next = new(value.Int() + 1)
-		case "payload":
-			payload = value
-		}
+	if ordinal := e.Object().Get("ordinal"); ordinal.Exists() {
+		t.next = new(ordinal.Int() + 1)
 	}
+	payload := e.Object().Get("payload")
 	switch e.Type {
 	case rollout.SessionMeta:
 		if payload.Get("history_base").IsObject() {

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -73,7 +72,7 @@ func write[T any](c *Client, message T) {
 
 // Handle takes a line from the server.
 func (c *Client) Handle(line string) error {
-	if !strings.HasSuffix(line, "}\n") || c.ctx.Err() != nil {
+	if !event.Valid(line) || c.ctx.Err() != nil {
 		return nil
 	}
 	message := gjson.Parse(line)

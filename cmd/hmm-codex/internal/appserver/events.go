@@ -2,7 +2,6 @@ package appserver
 
 import (
 	"cmp"
-	"encoding/json"
 	"strconv"
 	"strings"
 	"unicode"
@@ -123,8 +122,10 @@ func withDetails(message, details string) string {
 func (e *events) counted(total gjson.Result) {
 	e.usage = event.WireUsage{
 		Input: total.Get("inputTokens").Int(), Cached: total.Get("cachedInputTokens").Int(),
-		CacheWrite: json.Number(total.Get("cacheWriteInputTokens").Raw),
-		Output:     total.Get("outputTokens").Int(), Reasoning: total.Get("reasoningOutputTokens").Int(),
+		Output: total.Get("outputTokens").Int(), Reasoning: total.Get("reasoningOutputTokens").Int(),
+	}
+	if written := total.Get("cacheWriteInputTokens"); written.Exists() { // exec has it in the same versions
+		e.usage.CacheWrite = new(written.Int())
 	}
 }
 

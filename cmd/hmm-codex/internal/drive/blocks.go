@@ -27,7 +27,7 @@ func (b *blocks) recorded(e *event.Event) {
 	if e.Type != event.ItemCompleted || e.Item.Succeeded() || e.Item.Type == event.MCPToolCall {
 		return
 	}
-	denial := rollout.Denial(e.Item.Output)
+	denial := rollout.Denial(e.Item.WholeOutput())
 	advice := b.advice(denial)
 	if denial == "" || b.shown[denial] && advice == "" || b.turn.Ask && strings.Contains(denial, "rejected by user") {
 		return

@@ -3,6 +3,7 @@ package output
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 
 	"hmm/cmd/hmm-proc/internal/api"
@@ -40,6 +41,9 @@ func (l *Log) Read(q api.Query) (*api.Page, error) {
 		page.Dropped = max(0, chunks[0].first-1-after)
 	}
 
+	if pattern != nil && q.Context == 0 {
+		chunks = slices.DeleteFunc(chunks, func(c chunk) bool { return !c.mayMatch(pattern) })
+	}
 	size := 0
 	for entry := range matching(filtered(chunks, q), pattern, q.Context) {
 		if entry.Cursor <= after {

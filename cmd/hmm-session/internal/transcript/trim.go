@@ -19,7 +19,7 @@ func stored(e *event.Event) string {
 	}
 	line := e.Raw
 	if !strings.HasPrefix(line, "{") || !strings.HasSuffix(line, "}\n") {
-		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")) + "\n"
+		line = string(e.Object()) + "\n"
 	}
 	if e.Item == nil || len(line) <= maxStored {
 		return line

@@ -30,3 +30,16 @@ func TestALongOutputKeepsItsEnd(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func FuzzPane(f *testing.F) {
+	f.Add("% cat key\nsecret\n% gti\nzsh: command not found: gti\n% hmm --fix\n", "gti", "hmm --fix")
+	f.Add("❯ make || hmm --fix\nboom\n", "make || hmm --fix", "make || hmm --fix")
+	f.Fuzz(func(t *testing.T, screen, ran, current string) {
+		if command, ok := Before(current); ok && !strings.Contains(current, command) {
+			t.Fatalf("%q is not in the line", command)
+		}
+		if output, found := between(screen, ran, current); len(output) > min(len(screen), maxBytes) || !found && output != "" {
+			t.Fatalf("got %q, %t", output, found)
+		}
+	})
+}

@@ -3,6 +3,7 @@
 package manual
 
 import (
+	"bytes"
 	"context"
 	"os/exec"
 	"path"
@@ -69,13 +70,26 @@ func pageNames(program string, words []string) (names, options []string) {
 	return append(names, name), options
 }
 
+// lookUp returns the first page that exists. It asks for all at once, since man is slow to say no.
 func lookUp(ctx context.Context, reader string, names []string) Page {
-	for _, name := range names {
+	texts := make([][]byte, len(names))
+	var all sync.WaitGroup
+	for i, name := range names {
 		cmd := exec.CommandContext(ctx, reader, name)
 		cmd.Env, cmd.WaitDelay = append(cmd.Environ(), "MANPAGER=cat", "PAGER=cat", "MANWIDTH=120", "NO_COLOR=1"), time.Second
-		if text, err := cmd.Output(); err == nil && len(text) > 0 {
-			styles := regexp.MustCompile(".\b|\x1b\\[[0-9;]*m")
-			return Page{reader + " " + name, strings.TrimSpace(strings.ToValidUTF8(styles.ReplaceAllString(string(text), ""), ""))}
+		all.Go(func() {
+			if text, err := cmd.Output(); err == nil {
+				texts[i] = text
+			}
+		})
+	}
+	all.Wait()
+	for i, text := range texts {
+		if bytes.ContainsAny(text, "\b\x1b") {
+			text = regexp.MustCompile(".\b|\x1b\\[[0-9;]*m").ReplaceAll(text, nil)
+		}
+		if len(text) > 0 {
+			return Page{reader + " " + names[i], strings.TrimSpace(strings.ToValidUTF8(string(text), ""))}
 		}
 	}
 	return Page{}

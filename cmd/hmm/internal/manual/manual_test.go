@@ -26,3 +26,19 @@ TAR 1.34`
 		}
 	}
 }
+
+func FuzzPages(f *testing.F) {
+	f.Add("tar", "tar xf a.tar --strip-components=1", "  -x, --extract\n      Unpack one.\n")
+	f.Add("/bin/git", "git commit -m ../x", "  -m <text>\n")
+	f.Fuzz(func(t *testing.T, program, command, entry string) {
+		names, options := pageNames(program, strings.Fields(command))
+		for _, name := range names {
+			if strings.HasPrefix(name, "-") || strings.Contains(name, "/") {
+				t.Fatalf("man would take %q for an option or a file", name)
+			}
+		}
+		if got := excerpt(strings.Repeat("words\n", wholePage/5)+entry+"\nVERSION", options); !strings.HasSuffix(got, "\nVERSION") {
+			t.Fatalf("the version is lost: %q", got)
+		}
+	})
+}

@@ -45,3 +45,18 @@ func TestWhatCannotBeJudgedNeedsYes(t *testing.T) {
 		t.Errorf("got class %s, dangerous = %t", r.Class, r.Dangerous())
 	}
 }
+
+func FuzzSpellings(f *testing.F) {
+	for _, seed := range []string{"true; and rm -r x", "echo a#(tidy x) 'b\\'' # c", "for f in *.log; please tidy $f; end", "echo $(tidy x) | cat"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		aliases := map[string]string{"tidy": "rm -r", "please": "sudo "}
+		if expanded := expand(command, aliases); expanded != command && !strings.Contains(expanded, "rm -r") && !strings.Contains(expanded, "sudo ") {
+			t.Fatalf("no alias is in %q", expanded)
+		}
+		if sh := fishAsSh(command); strings.Count(sh, "rm") < strings.Count(command, "rm") {
+			t.Fatalf("a call is lost in %q", sh)
+		}
+	})
+}

@@ -12,7 +12,7 @@ var fishBuiltins = strings.Fields(`abbr argparse contains count fish_add_path fu
 // fishToken matches, in this order: an escape, the two kinds of string, a
 // comment, a word, and any other character.
 var fishToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\\.|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|#[^\n]*|[^\s\\'"();&|]+|.`)
+	return regexp.MustCompile(`(?s)^(?:\\.|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|#[^\n]*|[^\s\\'"();&|]+|.)`)
 })
 
 func separates(token string) bool { return len(token) == 1 && strings.ContainsAny(token, ";&|(\n") }
@@ -22,11 +22,14 @@ func separates(token string) bool { return len(token) == 1 && strings.ContainsAn
 func fishAsSh(command string) string {
 	var b strings.Builder
 	atStart, previous := true, " "
-	for _, token := range fishToken().FindAllString(command, -1) {
+	for rest := command; rest != ""; {
+		token := "#" // inside a word it starts no comment
+		if rest[0] != '#' || separates(previous) || strings.TrimSpace(previous) == "" {
+			token = fishToken().FindString(rest)
+		}
+		rest = rest[len(token):]
 		starts := separates(token) || atStart && strings.TrimSpace(token) == ""
 		switch {
-		case token[0] == '#' && !separates(previous) && strings.TrimSpace(previous) != "":
-			token = "#" + fishAsSh(token[1:]) // inside a word it starts no comment
 		case token[0] == '\'':
 			token = strings.NewReplacer(`\\`, `\`, `\'`, `'\''`).Replace(token)
 		case token == "(" && !strings.HasSuffix(previous, "$"):
