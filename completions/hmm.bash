@@ -8,6 +8,7 @@ _hmm_complete() {
 	[[ ${COMP_LINE:0:COMP_POINT} == *[[:space:]] ]] && words+=("")
 	typed=${words[${#words[@]} - 1]}
 	COMPREPLY=()
+	compopt +o default 2>/dev/null # bash 3.2 has no compopt, and so offers files whenever nothing else fits
 	while IFS= read -r line; do
 		case $line in
 		:files) compopt -o default 2>/dev/null ;;
@@ -20,4 +21,4 @@ _hmm_complete() {
 	done < <(command hmm /complete "${words[@]:1}" 2>/dev/null </dev/null)
 }
 
-complete -F _hmm_complete hmm
+complete -o default -F _hmm_complete hmm

@@ -92,7 +92,7 @@ func TestShellSettings(t *testing.T) {
 	})
 }
 
-// No package has bash 3.2, so this takes its branch in a newer one.
+// No package has bash 3.2, so this takes its branch in whichever bash is on PATH.
 func TestShellOldBashSaysWhatIsMissing(t *testing.T) {
 	t.Parallel()
 	p := &prompt{dialect: dialects["bash"], name: "bash", w: build.Real(t, rig.NewCodex)}

@@ -41,7 +41,8 @@ if status is-interactive
             __hmm_ended $__hmm_result $__hmm_from $__hmm_command
         else
             commandline --replace -- $__hmm_offered
-            test $__hmm_verb = enter; and commandline --function execute
+            # fish 4 would execute at once, with no line being read, unless a repaint is queued first.
+            test $__hmm_verb = enter; and commandline --function repaint execute
         end
         return $__hmm_result
     end
