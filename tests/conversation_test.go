@@ -63,6 +63,8 @@ func TestCodexFlagsTakeEffectOnALaterTurn(t *testing.T) {
 		sent(`hmm -p deep x`, "reasoning.effort", "high")
 		sent(`hmm -c model_reasoning_effort=low x`, "reasoning.effort", "low")
 		sent(`hmm --output-schema schema.json x`, "text.format.schema", "answer")
+		w.Write("windows.json", "\ufeff"+strings.ReplaceAll(w.Read("schema.json"), "answer", "marked")+"\r\n")
+		sent(`hmm --output-schema windows.json x`, "text.format.schema", "marked")
 		sent(`hmm --cd sub '[[run ls]]'`, "input|@reverse|0.output", "marker")
 		sent(`cd .. && hmm '[[run ls]]'`, "input|@reverse|0.output", "work")
 		sent(`hmm -m other-model x`, "model", "other-model")

@@ -56,6 +56,11 @@ func (j *job) answer(ctx context.Context) (err error) {
 	if j.binary, err = codex.Find(); err != nil {
 		return err
 	}
+	var copies standIns
+	defer copies.remove()
+	if err := j.settleFiles(&copies); err != nil {
+		return err
+	}
 	j.plan, err = sandbox.New(&j.Options, j.Workspace, func() codex.Version { return j.binary.Version(ctx, !j.Once) })
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	"hmm/cmd/hmm-codex/internal/appserver"
@@ -20,18 +19,11 @@ const greetingLimit = 15 * time.Second
 // by word and can ask for approval. The prompt is sent only after thread.started.
 func (j *job) stream(ctx context.Context) error {
 	request := appserver.Request{
-		Thread: j.Resume, Dir: j.Workspace, Model: j.Model, Message: j.Message,
+		Thread: j.Resume, Dir: j.Workspace, Model: j.Model, Message: j.Message, Images: j.Images,
 		Ephemeral: j.Once, Deltas: j.Stream, Plan: j.plan,
 	}
 	if j.Ask {
 		request.Person = j.Person
-	}
-	for _, image := range j.Images {
-		path, err := filepath.Abs(image)
-		if err != nil {
-			return err
-		}
-		request.Images = append(request.Images, path)
 	}
 	if path := j.Codex.OutputSchema; path != "" {
 		var err error

@@ -65,13 +65,13 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	g = app.Group("Deleting")
 	g.Duration(&c.olderThan, "--older-than AGE", "Clear only what is older, as in 30d")
 	g.Bool(&c.yes, "-y --yes", "Do not ask")
-	operands, err := app.Parse(args, std.Out)
+	words, err := app.Parse(args, std.Out)
 	switch {
 	case err != nil:
 		return err
-	case len(operands) == 0 && term.IsTerminal(std.In):
+	case len(words) == 0 && term.IsTerminal(std.In):
 		return cli.Usagef("expected events on stdin, or a command; see hmm-session --help")
-	case len(operands) == 0:
+	case len(words) == 0:
 		return filter(ctx, c.key, std.In, std.Out)
 	}
 	debug.SetGCPercent(400) // a command keeps most of what it reads, and soon ends
@@ -81,42 +81,63 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	if c.store, err = transcript.Open(); err != nil {
 		return err
 	}
-	return c.run(ctx, operands[0], operands[1:])
+	return c.run(ctx, words[0], words[1:])
+}
+
+// operands says what each command takes, if it takes anything.
+var operands = map[string]string{
+	"show": "", "reset": "", "path": "", "list": "", "usage": "", "clear": "",
+	"save": "ID", "resume": "ID", "search": "WORD...", "log": "[ID]", "locate": "[ID]", "delete": "ID...",
+}
+
+func (c *command) check(verb string, rest []string) error {
+	takes, known := operands[verb]
+	missing := takes != "" && takes[0] != '[' && strings.TrimSpace(strings.Join(rest, "")) == ""
+	switch {
+	case !known:
+		return cli.Usagef("unknown command %s; hmm-session --help lists them", term.Quote(verb))
+	case missing || takes == "" && len(rest) > 0 || len(rest) > 1 && !strings.HasSuffix(takes, "..."):
+		return cli.Usagef("expected: %s", strings.TrimSpace(verb+" "+takes))
+	case verb == "save" && !validID(rest[0]):
+		return cli.Usagef("%s is not a thread's id", term.Quote(rest[0]))
+	case c.olderThan != 0 && verb != "clear":
+		return cli.Usagef("--older-than goes only with clear")
+	default:
+		return nil
+	}
 }
 
 func (c *command) run(ctx context.Context, verb string, rest []string) error {
-	if c.olderThan != 0 && verb != "clear" {
-		return cli.Usagef("--older-than goes only with clear")
+	if err := c.check(verb, rest); err != nil {
+		return err
 	}
-	switch n := len(rest); {
-	case verb == "show" && n == 0:
+	switch verb {
+	case "show":
 		id, err := c.session.Thread()
 		if id == "" {
 			return err
 		}
 		return c.print(id)
-	case verb == "reset" && n == 0:
+	case "reset":
 		return c.session.Reset()
-	case verb == "save" && n == 1 && validID(rest[0]):
+	case "save":
 		return c.session.Save(rest[0])
-	case verb == "resume" && n == 1:
+	case "resume":
 		return c.resume(rest[0])
-	case verb == "path" && n == 0:
+	case "path":
 		return c.print(c.session.Path())
-	case verb == "list" && n == 0:
+	case "list":
 		return c.list()
-	case verb == "search" && strings.TrimSpace(strings.Join(rest, "")) != "":
+	case "search":
 		return c.search(ctx, rest)
-	case (verb == "log" || verb == "locate") && n <= 1:
-		return c.log(strings.Join(rest, ""), verb == "locate")
-	case verb == "usage" && n == 0:
+	case "usage":
 		return c.usage()
-	case verb == "delete" && n > 0:
+	case "delete":
 		return c.delete(ctx, rest)
-	case verb == "clear" && n == 0:
+	case "clear":
 		return c.clear(ctx)
 	default:
-		return cli.Usagef("cannot %s; see hmm-session --help for the commands and their operands", term.QuoteAll(append([]string{verb}, rest...)...))
+		return c.log(strings.Join(rest, ""), verb == "locate")
 	}
 }
 

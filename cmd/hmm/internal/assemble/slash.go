@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 
@@ -56,6 +57,7 @@ func (c *call) userCommand(ctx context.Context) error {
 	command, ok := usercmd.Find(c.slash())
 	switch {
 	case !ok:
+		c.pointOutSlip()
 		return nil
 	case !command.IsPrompt && c.dryRun:
 		return cli.Usagef("--dry-run shows a turn, and /%s is a program", command.Name)
@@ -69,4 +71,22 @@ func (c *call) userCommand(ctx context.Context) error {
 	saved, err := (&turn.Options{File: command.Path, NoStdin: true}).ReadPrompt(ctx, nil, c.In, c.say)
 	c.words, c.turn.Once = []string{strings.TrimSpace(saved.Text + "\n\n" + strings.Join(c.words[1:], " "))}, true
 	return err
+}
+
+// pointOutSlip names the command that a first word is close to, unless it is a path.
+func (c *call) pointOutSlip() {
+	if c.slash() == "" {
+		return
+	}
+	var names []string
+	for _, b := range builtins() {
+		if b.about != "" {
+			names = append(names, b.name)
+		}
+	}
+	if _, err := os.Lstat(c.words[0]); err != nil {
+		if near := cli.Nearest(c.slash(), names); near != "" {
+			c.say(c.words[0] + " is no command, so it is sent as a prompt; did you mean /" + near + "?")
+		}
+	}
 }
