@@ -86,7 +86,6 @@ func TestStress(t *testing.T) {
 	turns, _ := strconv.Atoi(cmp.Or(os.Getenv("HMM_STRESS_TURNS"), "80"))
 	seed, _ := strconv.ParseUint(cmp.Or(os.Getenv("HMM_STRESS_SEED"), "1"), 10, 64)
 	shared, desks := agentWorld(build.Real(t, rig.NewCodex), "codex"), max(min(50, turns/20), 1)
-	shared.Run("hmm --once hi") // Codex sets up its folder on first use, and cannot do so many times at once
 	sources := []struct{ name, hmm string }{
 		{"streaming", "hmm"},
 		{"exec", "hmm --no-stream"},
