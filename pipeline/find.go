@@ -18,8 +18,9 @@ type Stage struct {
 	cli.Argv
 	// Files become its descriptors 3 and up. Run closes them.
 	Files []*os.File
-	// Exited, if set, is called when the stage has ended.
-	Exited func()
+	// Exited, if set, is called when the stage has ended. Killed comes before
+	// that, if it died with no chance to clean up.
+	Exited, Killed func()
 }
 
 // Home returns the folder of this executable, with links resolved.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hmm/pipeline/cli"
+	"hmm/pipeline/proc"
 )
 
 // stopLimit is how long stages get to clean up before they are killed.
@@ -88,6 +89,9 @@ func (r *run) wait(ctx context.Context) {
 		case p := <-r.exits:
 			p.ended = true
 			running--
+			if _, sig := proc.Status(p.cmd.ProcessState); sig != 0 && !asksToEnd(sig) && p.Killed != nil {
+				p.Killed()
+			}
 			if p.Exited != nil {
 				p.Exited()
 			}
@@ -137,10 +141,10 @@ func (r *run) verdict() error {
 		}
 		switch sig := status.Signal(); {
 		case status.Signaled() && sig == p.sent:
-		case sig == syscall.SIGINT || sig == syscall.SIGTERM || sig == syscall.SIGHUP:
+		case asksToEnd(sig):
 			return cli.Signal(sig)
 		case status.Signaled() && sig != syscall.SIGPIPE:
-			killed = fmt.Errorf("%s %w: %s", p.Name, ErrKilled, sig)
+			killed = fmt.Errorf("%s died of a signal: %s", p.Name, sig)
 		case code == cli.StatusBrokenPipe && p != r.processes[len(r.processes)-1]:
 			// It only noticed that a later stage had failed.
 		case code != 0 && first == nil:
@@ -150,5 +154,7 @@ func (r *run) verdict() error {
 	return cmp.Or(r.cause, killed, first)
 }
 
-// ErrKilled is in the error of a pipe whose stage died with no chance to clean up.
-var ErrKilled = errors.New("died of a signal")
+// asksToEnd reports whether a stage cleans up before it dies of sig.
+func asksToEnd(sig syscall.Signal) bool {
+	return sig == syscall.SIGINT || sig == syscall.SIGTERM || sig == syscall.SIGHUP
+}

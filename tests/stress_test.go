@@ -19,16 +19,26 @@ import (
 	"hmm/tests/internal/rig"
 )
 
-// The scripts of a turn that ends by itself, and of one whose command has to be stopped.
-const (
-	briefTurn   = `'[[run sleep 0.05]] [[pace 5 5]] [[say It is done, in a few words.]]'`
-	endlessTurn = `--danger --timeout 3s '[[run sleep 600; true]]'`
-)
+// stressed is a way of getting an answer.
+type stressed struct {
+	name, hmm string
+	call      string // the step that runs a command, as a format
+}
+
+// brief returns the prompt of a turn that ends by itself.
+func (s stressed) brief() string {
+	return "'" + fmt.Sprintf(s.call, "sleep 0.05") + " [[pace 5 5]] [[say It is done, in a few words.]]'"
+}
+
+// endless returns the arguments of a turn whose command has to be stopped.
+func (s stressed) endless(d *desk) string {
+	return "--danger --timeout 3s '" + fmt.Sprintf(s.call, "DESK="+d.dir+"/ sleep 600; true") + "'"
+}
 
 // stressTurn runs one turn with a random fault, and checks what it left. A signal comes within span.
-func stressTurn(d *desk, hmm string, span time.Duration, random *rand.Rand) {
+func stressTurn(d *desk, source stressed, span time.Duration, random *rand.Rand) {
 	modes, _ := term.GetState(int(d.tty.Fd()))
-	line, fault, meanwhile := hmm+" "+briefTurn, "", func() {}
+	line, fault, meanwhile := source.hmm+" "+source.brief(), "", func() {}
 	switch kind := random.IntN(10); kind {
 	case 0:
 		line = "(trap '' XFSZ; ulimit -f 0; FAKE_CODEX= " + line + ")"
@@ -42,13 +52,13 @@ func stressTurn(d *desk, hmm string, span time.Duration, random *rand.Rand) {
 		line += " | head -c 5; false"
 	default:
 		if kind < 5 {
-			line = hmm + " " + endlessTurn
+			line = source.hmm + " " + source.endless(d)
 		}
 		signals := []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL}
 		sig, delay, pick := signals[random.IntN(len(signals))], time.Duration(random.Float64()*float64(span)), random.Int()
 		meanwhile = func() {
 			time.Sleep(delay)
-			if pids := d.processes(); len(pids) > 0 {
+			if pids := d.local(); len(pids) > 0 {
 				victim := pids[pick%len(pids)]
 				fault = fmt.Sprintf(" with %v after %v for %s", sig, delay, describeProcesses(victim))
 				_ = syscall.Kill(victim, sig)
@@ -83,14 +93,17 @@ func describeProcesses(pids ...int) (text string) {
 // They share a home folder, and take turns at each way of getting an answer.
 func TestStress(t *testing.T) {
 	t.Parallel()
-	turns, _ := strconv.Atoi(cmp.Or(os.Getenv("HMM_STRESS_TURNS"), "80"))
+	turns, _ := strconv.Atoi(cmp.Or(os.Getenv("HMM_STRESS_TURNS"), "100"))
 	seed, _ := strconv.ParseUint(cmp.Or(os.Getenv("HMM_STRESS_SEED"), "1"), 10, 64)
 	shared, desks := agentWorld(build.Real(t, rig.NewCodex), "codex"), max(min(50, turns/20), 1)
-	sources := []struct{ name, hmm string }{
-		{"streaming", "hmm"},
-		{"exec", "hmm --no-stream"},
-		{"agent", "hmm --provider openai"},
-		{"fake", "PATH=" + build.Fake + ":$PATH hmm"},
+	shared.Host("sh")
+	const run = "[[run %s]]"
+	sources := []stressed{
+		{"streaming", "hmm", run},
+		{"exec", "hmm --no-stream", run},
+		{"agent", "hmm --provider openai", run},
+		{"remote", "hmm --host box", `[[call mcp__remote/shell {"command":%q}]]`},
+		{"fake", "PATH=" + build.Fake + ":$PATH hmm", run},
 	}
 	for n := range desks {
 		source := sources[n%len(sources)]
@@ -106,10 +119,10 @@ func TestStress(t *testing.T) {
 				}
 				return time.Since(begun)
 			}
-			span := ask(fmt.Sprintf("'first of %d.' %s", n, briefTurn))
+			span := ask(fmt.Sprintf("'first of %d.' %s", n, source.brief()))
 			ask("--show >thread")
 			for range turns / desks {
-				stressTurn(d, source.hmm, span, random)
+				stressTurn(d, source, span, random)
 				ask("--show | cmp - thread")
 			}
 			ask(fmt.Sprintf("'last of %d.'", n))

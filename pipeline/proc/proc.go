@@ -22,13 +22,15 @@ type Process struct {
 // moment. Descendants in other groups go too: Codex starts each command in a
 // session of its own, and without a sandbox those would outlive it. The group
 // must be a session of its own, so that no descendant shares a group with others.
-func EndGroup(group int) {
+// It reports whether the leader was still there, to find them by.
+func EndGroup(group int) (led bool) {
 	if syscall.Kill(-group, 0) != nil {
-		return
+		return false
 	}
 	family := descendants(func(p Process) bool { return p.Group == group })
 	// A launcher passes the signal on, and Codex takes a second one as "quit now".
-	if leader, ok := Find(group); ok && !leader.Zombie {
+	leader, found := Find(group)
+	if led = found && !leader.Zombie; led {
 		_ = syscall.Kill(group, syscall.SIGINT)
 	} else {
 		_ = syscall.Kill(-group, syscall.SIGINT)
@@ -42,7 +44,7 @@ func EndGroup(group int) {
 		}
 	}
 	if waitGone(family, grace) && !slices.ContainsFunc(groups, func(g int) bool { return syscall.Kill(-g, 0) == nil }) {
-		return
+		return led
 	}
 	family = descendants(func(p Process) bool { return slices.Contains(groups, p.Group) || slices.ContainsFunc(family, p.is) })
 	for _, p := range family {
@@ -51,6 +53,7 @@ func EndGroup(group int) {
 		}
 	}
 	waitGone(family, grace/3)
+	return led
 }
 
 // Status returns how a child ended, as a shell would give it, and the signal

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"hmm/pipeline"
@@ -56,20 +57,18 @@ func (b Binary) Start(ctx context.Context, tether pipeline.Tether, args []string
 	tether.Report(group, mark)
 	output := &remains{File: stdout}
 	p.Stdin, p.Stderr, p.Lines = stdin, stderr, event.Stream(context.Background(), output)
-	var stopped atomic.Bool
-	p.Stop = sync.OnceFunc(func() {
-		stopped.Store(true)
-		proc.EndGroup(group)
-	})
+	stop := sync.OnceValue(func() bool { return proc.EndGroup(group) })
+	p.Stop = func() { stop() }
 	p.detach = context.AfterFunc(ctx, p.Stop)
 	go func() {
 		_ = p.cmd.Wait() // Wait reads ProcessState
-		// A Codex that dies leaves its commands with no parent to find them by. One
-		// that ends its turn, even as failed, has stopped all but the daemons.
-		if status, _ := proc.Status(p.cmd.ProcessState); status > 1 && !stopped.Load() {
+		// npm's launcher can die and leave the real Codex running.
+		interrupted := stop()
+		// A Codex that dies of anything else leaves its commands with no parent to find
+		// them by. One that exits, even after a failure, has stopped all but the daemons.
+		if status, sig := proc.Status(p.cmd.ProcessState); status > 1 && (!interrupted || sig != syscall.SIGINT) {
 			mark.End()
 		}
-		p.Stop() // npm's launcher can die and leave the real Codex running
 		output.writerGone()
 		close(p.exited)
 	}()

@@ -84,14 +84,11 @@ func (c *call) ask(ctx context.Context, prompt turn.Prompt, out, command *os.Fil
 		render.Files = append(render.Files, command)
 	}
 
-	restore := term.Remember(c.Err)
+	render.Killed = term.Remember(c.Err)
 	if !term.IsTerminal(c.Err) {
-		restore = term.Remember(c.Out)
+		render.Killed = term.Remember(c.Out)
 	}
 	err = pipeline.Run(ctx, cli.Streams{In: attachment, Out: out, Err: c.Err}, stages...)
-	if errors.Is(err, pipeline.ErrKilled) {
-		restore()
-	}
 	if err == nil {
 		told()
 	}
