@@ -13,8 +13,6 @@ import (
 	"hmm/tests/internal/rig"
 )
 
-func init() { suites["agent"] = agent }
-
 const aichatConfig = `model: scripted:scripted
 save_session: true
 clients:

@@ -9,8 +9,6 @@ import (
 	"hmm/pipeline/event"
 )
 
-func init() { suites["commands"] = commands }
-
 // commands times the ways of asking for a command, and what hmm does with no model.
 func commands(b *bench) {
 	h := b.fakeHome()

@@ -12,8 +12,6 @@ import (
 	"hmm/tests/internal/rig"
 )
 
-func init() { suites["history"] = history }
-
 // store writes conversations of three turns. One in a thousand is about rsync.
 func store(h *rig.Home, conversations int) (dir string) {
 	dir = filepath.Join(h.Home, ".local/state/hmm/transcripts")

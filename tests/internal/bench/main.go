@@ -5,7 +5,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,22 @@ import (
 	"hmm/tests/internal/rig"
 )
 
-var suites = map[string]func(*bench){}
+type suite struct {
+	name string
+	run  func(*bench)
+}
+
+var suites = []suite{
+	{"turn", turn},
+	{"stream", stream},
+	{"render", render},
+	{"remote", remote},
+	{"agent", agent},
+	{"commands", commands},
+	{"shell", integration},
+	{"history", history},
+	{"proc", procSuite},
+}
 
 // bench is what a suite measures with.
 type bench struct {
@@ -22,17 +36,22 @@ type bench struct {
 }
 
 func main() {
-	names := os.Args[1:]
-	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(suites))
-	}
-	if err := run(names); err != nil {
+	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
 func run(names []string) (err error) {
+	var known []string
+	for _, s := range suites {
+		known = append(known, s.name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("no suite %s; there are %v", name, known)
+		}
+	}
 	build, err := rig.NewBuild()
 	defer os.RemoveAll(build.Dir)
 	b := &bench{build, filepath.Join(build.Dir, "empty"), filepath.Join(build.Dir, "peak")}
@@ -40,11 +59,10 @@ func run(names []string) (err error) {
 		return err
 	}
 	fmt.Println("| What | hmm | Beside | Its time | Ratio | Target | Peak memory |\n|---|--:|---|--:|--:|--:|--:|")
-	for _, name := range names {
-		if suites[name] == nil {
-			return fmt.Errorf("no suite %s; there are %v", name, slices.Sorted(maps.Keys(suites)))
+	for _, s := range suites {
+		if len(names) == 0 || slices.Contains(names, s.name) {
+			err = errors.Join(err, b.runSuite(s))
 		}
-		err = errors.Join(err, b.runSuite(name))
 	}
 	return err
 }
@@ -63,17 +81,17 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func (b *bench) runSuite(name string) (err error) {
+func (b *bench) runSuite(s suite) (err error) {
 	defer func() {
 		switch p := recover().(type) {
 		case nil:
 		case failure:
-			err = fmt.Errorf("%s: %w", name, p.error)
+			err = fmt.Errorf("%s: %w", s.name, p.error)
 		default:
 			panic(p)
 		}
 	}()
-	suites[name](b)
+	s.run(b)
 	return nil
 }
 

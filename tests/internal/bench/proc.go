@@ -17,8 +17,6 @@ import (
 	"hmm/tests/internal/rig"
 )
 
-func init() { suites["proc"] = procSuite }
-
 func procSuite(b *bench) {
 	h := b.fakeHome()
 	defer h.Close()

@@ -5,8 +5,6 @@ import (
 	"time"
 )
 
-func init() { suites["remote"] = remote }
-
 func remote(b *bench) {
 	h := b.realHome()
 	defer h.Close()

@@ -15,8 +15,6 @@ const renderJob = `select(.item) | [.type, .item.type] as [$event, $kind] | .ite
   elif .exit_code == 0 then "ok shell completed"
   else "fail shell exited \(.exit_code)" end`
 
-func init() { suites["render"] = render }
-
 func render(b *bench) {
 	h := b.fakeHome()
 	defer h.Close()

@@ -12,8 +12,6 @@ import (
 	"hmm/tests/internal/rig"
 )
 
-func init() { suites["shell"] = integration }
-
 // interactive is a shell with no rc file, and the lines that it is timed with.
 type interactive struct {
 	start            command

@@ -14,11 +14,6 @@ import (
 
 const floor = "an empty Go program"
 
-func init() {
-	suites["turn"] = turn
-	suites["stream"] = stream
-}
-
 func codexExec(prompt string) command {
 	return command{must(rig.Codex(rig.NewCodex)) + "/codex", "exec", "--json", "--skip-git-repo-check", "--sandbox", "read-only", "-c", `approval_policy="never"`, prompt}
 }

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -45,7 +44,7 @@ func (b Binary) Start(ctx context.Context, tether pipeline.Tether, args []string
 		return nil, fmt.Errorf("cannot start Codex: %w", err)
 	}
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr = theirStdout, stderr.pipe, proc.Detached()
-	mark := proc.Mark(turn.NestedVariable + "=" + rand.Text())
+	mark := proc.Mark(turn.NestedVariable + "=" + Unique())
 	p.cmd.Env = append(os.Environ(), string(mark))
 	err = p.cmd.Start()
 	_ = theirStdout.Close()

@@ -3,7 +3,6 @@
 package sandbox
 
 import (
-	"crypto/rand"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -100,7 +99,7 @@ func New(o *turn.Options, dir string, version func() codex.Version) (*Plan, erro
 		}
 	}
 	// A table of the same name in the user's config would merge into ours.
-	p.ProfileName = "hmm-" + strings.ToLower(rand.Text()[:12])
+	p.ProfileName = "hmm-" + codex.Unique()
 	return p, nil
 }
 
