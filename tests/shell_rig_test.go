@@ -68,6 +68,7 @@ func (p *prompt) open(rc ...string) {
 	p.w.Write(p.rc, strings.Join(append([]string{p.base, "alias greet='echo hello from'", p.load}, rc...), "\n")+"\n")
 	// Otherwise fish starts a job that reads every man page.
 	p.w.Write("~/.local/share/fish/generated_completions/none", "")
+	p.w.Write("~/.cache/fish/generated_completions/none", "")
 	p.Terminal = p.w.Terminal(200, 60, strings.Fields(p.start)...)
 	p.idle()
 }
