@@ -99,7 +99,7 @@ func TestAgentListsSkills(t *testing.T) {
 	w.Write("~/.agents/skills/a/SKILL.md", skill("a", "shadowed"))
 	w.Write("~/.agents/skills/b/SKILL.md", skill("b", "personal"))
 	agentPlugin(w, "skills/c/SKILL.md", skill("c", "plugged"))
-	w.Run(`mkdir .git sub; hmm -C sub --plugins ~/p hi`).Says("broken/SKILL.md is left out")
+	w.Run(`git init -q; mkdir sub; hmm -C sub --plugins ~/p hi`).Says("broken/SKILL.md is left out")
 	agentSent(w, w.Path(".agents/skills/a/SKILL.md")+"): project more", "personal", "plugged", "!shadowed", "!the body")
 }
 
