@@ -67,6 +67,22 @@ func TestWhicheverProcessIsKilledTheOthersCleanUp(t *testing.T) {
 	})
 }
 
+func TestADaemonOutlivesAnInterruptedTurn(t *testing.T) {
+	onEachCodexWay(t, func(t *testing.T, w *rig.World, _ string) {
+		// With job control, the job has a group of its own, and no parent once the subshell has ended.
+		w.Write("prompt", "[[run (set -m; sleep 600 >/dev/null 2>&1 & echo $! >pid); touch began; sleep 600]]")
+		job := w.Start(`exec hmm --danger -f prompt`)
+		w.Eventually("the command to begin", func() bool { return w.Exists("began") })
+		pid, _ := strconv.Atoi(strings.TrimSpace(w.Read("pid")))
+		_ = job.Process.Signal(syscall.SIGINT)
+		job.Wait()
+		if daemon, found := proc.Find(pid); !found || daemon.Zombie {
+			t.Fatal("the daemon was stopped")
+		}
+		_ = syscall.Kill(pid, syscall.SIGKILL)
+	})
+}
+
 func TestASupervisedProcessOutlivesAKilledCodex(t *testing.T) {
 	t.Parallel()
 	w := withProc(build.Real(t, rig.NewCodex), "")

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +45,7 @@ func newDesk(w *rig.World, name string) *desk {
 	_ = pty.Setsize(tty, &pty.Winsize{Rows: 24, Cols: 80})
 	// The trap keeps the shell going when a command dies of SIGINT.
 	cmd := exec.Command("sh", "-c", `trap : INT; while read -r line <&3; do eval "$line" 3<&- 4>&-; echo $? >&4; done`)
-	cmd.Dir, cmd.Env = d.dir, slices.Concat(w.Env, []string{"HMM_SESSION=", "FAKE_CODEX=" + d.dir, "DESK=" + d.dir + "/", "LOCAL=" + d.dir + "/"})
+	cmd.Dir, cmd.Env = d.dir, slices.Concat(w.Env, []string{"HMM_SESSION=", "FAKE_CODEX=" + d.dir, "DESK=" + d.dir + "/"})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = tty, tty, tty, []*os.File{theirLines, theirStatuses}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := cmd.Start(); err != nil {
@@ -89,16 +90,21 @@ func (d *desk) run(line string, meanwhile func()) string {
 	return strings.TrimSpace(status)
 }
 
-// processes returns all that the shell has started, in whichever session, and
-// local those that are not on the host.
-func (d *desk) processes() []int { return d.marked("DESK=" + d.dir + "/") }
-func (d *desk) local() []int     { return d.marked("LOCAL=" + d.dir + "/") }
+// processes returns all that the shell has started, in whichever session, also on the host.
+func (d *desk) processes() []int { return d.matching(regexp.MustCompile("")) }
 
-func (d *desk) marked(mark string) (pids []int) {
+// stages returns those of them that are hmm's own, Codex or ssh, and not the model's commands.
+func (d *desk) stages() []int { return d.matching(regexp.MustCompile(`(^|/)(hmm|hmm-\w+|codex|ssh)$`)) }
+
+func (d *desk) matching(program *regexp.Regexp) (pids []int) {
 	listing, _ := exec.Command("ps", "axeww", "-o", "pid=", "-o", "command=").Output()
 	for line := range strings.Lines(string(listing)) {
-		pid, _ := strconv.Atoi(strings.Fields(line)[0])
-		if p, ok := proc.Find(pid); strings.Contains(line, mark) && ok && !p.Zombie && pid != d.shell {
+		if !strings.Contains(line, "DESK="+d.dir+"/") {
+			continue
+		}
+		fields := strings.Fields(line)
+		pid, _ := strconv.Atoi(fields[0])
+		if p, ok := proc.Find(pid); ok && !p.Zombie && pid != d.shell && program.MatchString(fields[1]) {
 			pids = append(pids, pid)
 		}
 	}

@@ -58,7 +58,7 @@ func stressTurn(d *desk, source stressed, span time.Duration, random *rand.Rand)
 		sig, delay, pick := signals[random.IntN(len(signals))], time.Duration(random.Float64()*float64(span)), random.Int()
 		meanwhile = func() {
 			time.Sleep(delay)
-			if pids := d.local(); len(pids) > 0 {
+			if pids := d.stages(); len(pids) > 0 {
 				victim := pids[pick%len(pids)]
 				fault = fmt.Sprintf(" with %v after %v for %s", sig, delay, describeProcesses(victim))
 				_ = syscall.Kill(victim, sig)

@@ -27,7 +27,7 @@ func EndGroup(group int) (led bool) {
 	if syscall.Kill(-group, 0) != nil {
 		return false
 	}
-	family := descendants(func(p Process) bool { return p.Group == group })
+	family := descendants(table(), func(p Process) bool { return p.Group == group })
 	// A launcher passes the signal on, and Codex takes a second one as "quit now".
 	leader, found := Find(group)
 	if led = found && !leader.Zombie; led {
@@ -46,7 +46,7 @@ func EndGroup(group int) (led bool) {
 	if waitGone(family, grace) && !slices.ContainsFunc(groups, func(g int) bool { return syscall.Kill(-g, 0) == nil }) {
 		return led
 	}
-	family = descendants(func(p Process) bool { return slices.Contains(groups, p.Group) || slices.ContainsFunc(family, p.is) })
+	family = descendants(table(), func(p Process) bool { return slices.Contains(groups, p.Group) || slices.ContainsFunc(family, p.is) })
 	for _, p := range family {
 		if p.running() {
 			_ = syscall.Kill(-p.Group, syscall.SIGKILL)
@@ -92,10 +92,10 @@ func waitGone(family []Process, limit time.Duration) bool {
 }
 
 // descendants returns the processes that root picks, and all below them.
-func descendants(root func(Process) bool) []Process {
+func descendants(all []Process, root func(Process) bool) []Process {
 	var family []Process
 	children := map[int][]Process{}
-	for _, p := range table() {
+	for _, p := range all {
 		if root(p) {
 			family = append(family, p)
 		} else {

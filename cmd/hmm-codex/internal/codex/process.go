@@ -56,16 +56,18 @@ func (b Binary) Start(ctx context.Context, tether pipeline.Tether, args []string
 	tether.Report(group, mark)
 	output := &remains{File: stdout}
 	p.Stdin, p.Stderr, p.Lines = stdin, stderr, event.Stream(context.Background(), output)
-	stop := sync.OnceValue(func() bool { return proc.EndGroup(group) })
+	stop := sync.OnceValues(func() ([]proc.Process, bool) { return mark.Daemons(group), proc.EndGroup(group) })
 	p.Stop = func() { stop() }
 	p.detach = context.AfterFunc(ctx, p.Stop)
 	go func() {
 		_ = p.cmd.Wait() // Wait reads ProcessState
 		// npm's launcher can die and leave the real Codex running.
-		interrupted := stop()
-		// A Codex that dies of anything else leaves its commands with no parent to find
-		// them by. One that exits, even after a failure, has stopped all but the daemons.
-		if status, sig := proc.Status(p.cmd.ProcessState); status > 1 && (!interrupted || sig != syscall.SIGINT) {
+		daemons, interrupted := stop()
+		// A Codex that exits by itself, even after a failure, has stopped its commands.
+		switch status, sig := proc.Status(p.cmd.ProcessState); {
+		case interrupted && (status <= 1 || sig == syscall.SIGINT):
+			mark.End(daemons...) // it may have started one at the last moment
+		case status > 1:
 			mark.End()
 		}
 		output.writerGone()
