@@ -93,7 +93,8 @@ func TestSetupAsksBeforeItEditsAndCanBeRunAgain(t *testing.T) {
 func TestSlashCodexOpensTheThread(t *testing.T) {
 	onEachCodex(t, func(_ *testing.T, w *rig.World, _ string) {
 		w.Try(`hmm /codex`).Exits(1).Says("no active thread")
-		w.Write("~/.codex/config.toml", w.Read("~/.codex/config.toml")+"projects.'"+w.Work+"'.trust_level = 'trusted'\n")
+		// The interface would start a server of its own, which outlives the test.
+		w.Write("~/.codex/config.toml", w.Read("~/.codex/config.toml")+"features.daemon_auto_start = false\nprojects.'"+w.Work+"'.trust_level = 'trusted'\n")
 		w.Write("answer", "a memorable answer")
 		w.Run(`hmm '[[file ` + w.Path("answer") + `]]'`)
 		term := w.Terminal(100, 40)
