@@ -134,16 +134,11 @@ func (r *run) stop(processes []*process, sig syscall.Signal) {
 func (r *run) verdict() error {
 	var first, killed error
 	for _, p := range r.processes {
-		status, _ := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
-		code := status.ExitStatus()
-		if status.Signal() == syscall.SIGPIPE {
-			code = cli.StatusBrokenPipe
-		}
-		switch sig := status.Signal(); {
-		case status.Signaled() && sig == p.sent:
+		switch code, sig := proc.Status(p.cmd.ProcessState); {
+		case sig != 0 && sig == p.sent:
 		case asksToEnd(sig):
 			return cli.Signal(sig)
-		case status.Signaled() && sig != syscall.SIGPIPE:
+		case sig != 0 && sig != syscall.SIGPIPE:
 			killed = fmt.Errorf("%s died of a signal: %s", p.Name, sig)
 		case code == cli.StatusBrokenPipe && p != r.processes[len(r.processes)-1]:
 			// It only noticed that a later stage had failed.

@@ -25,7 +25,7 @@ func (m Mark) outside(root func(Process) bool) []Process {
 // Daemons returns the processes with the mark that have cut their ties to a
 // group. That cannot be told once its leader is gone.
 func (m Mark) Daemons(group int) []Process {
-	if leader, found := Find(group); !found || leader.Zombie {
+	if !alive(group) {
 		return nil
 	}
 	return m.outside(func(p Process) bool { return p.Group == group })

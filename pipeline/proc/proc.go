@@ -29,8 +29,7 @@ func EndGroup(group int) (led bool) {
 	}
 	family := descendants(table(), func(p Process) bool { return p.Group == group })
 	// A launcher passes the signal on, and Codex takes a second one as "quit now".
-	leader, found := Find(group)
-	if led = found && !leader.Zombie; led {
+	if led = alive(group); led {
 		_ = syscall.Kill(group, syscall.SIGINT)
 	} else {
 		_ = syscall.Kill(-group, syscall.SIGINT)
@@ -72,6 +71,11 @@ func JoinParent() {
 	if group, err := syscall.Getpgid(syscall.Getppid()); err == nil {
 		_ = syscall.Setpgid(0, group)
 	}
+}
+
+func alive(pid int) bool {
+	p, found := Find(pid)
+	return found && !p.Zombie
 }
 
 func (p Process) is(other Process) bool { return p.PID == other.PID && p.Start == other.Start }

@@ -29,6 +29,9 @@ func (l *lender) offer(owner, key string) []string {
 			}
 		})
 	}
+	if l.path == "" {
+		return nil
+	}
 	return []string{lendVariable + "=" + l.path}
 }
 

@@ -29,6 +29,7 @@ type job struct {
 	binary codex.Binary
 	plan   *sandbox.Plan
 	relay  *relay
+	schema schema
 }
 
 // Run is the command.
@@ -56,9 +57,7 @@ func (j *job) answer(ctx context.Context) (err error) {
 	if j.binary, err = codex.Find(); err != nil {
 		return err
 	}
-	var copies standIns
-	defer copies.remove()
-	if err := j.settleFiles(&copies); err != nil {
+	if err := j.readFiles(); err != nil {
 		return err
 	}
 	j.plan, err = sandbox.New(&j.Options, j.Workspace, func() codex.Version { return j.binary.Version(ctx, !j.Once) })

@@ -2,6 +2,7 @@ package drive
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -11,7 +12,44 @@ import (
 	"hmm/pipeline/saved"
 )
 
-// standIns is a folder for files that Codex would misread as they are. It is made for the first.
+// schema is the file of --output-schema.
+type schema struct {
+	text string
+	// plain says that Codex can read the file itself: it is no pipe, and has no byte order mark.
+	plain bool
+}
+
+// readFiles does for a turn's files what both transports need.
+func (j *job) readFiles() (err error) {
+	for i, image := range j.Images {
+		if j.Images[i], err = filepath.Abs(image); err != nil {
+			return fmt.Errorf("--image %s: %w", image, err)
+		}
+	}
+	if path := j.Codex.OutputSchema; path != "" {
+		if j.schema, err = readSchema(path); err != nil {
+			return fmt.Errorf("--output-schema %s: %w", path, cli.Reason(err))
+		}
+	}
+	return nil
+}
+
+func readSchema(path string) (schema, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return schema{}, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return schema{}, err
+	}
+	var raw strings.Builder
+	text, err := saved.Decode(io.TeeReader(f, &raw), saved.MaxText)
+	return schema{text, info.Mode().IsRegular() && raw.String() == text}, err
+}
+
+// standIns is a folder for files that `codex exec` would misread as they are. It is made for the first.
 type standIns struct{ dir string }
 
 func (s *standIns) path(name string) (path string, err error) {
@@ -23,47 +61,34 @@ func (s *standIns) path(name string) (path string, err error) {
 
 func (s *standIns) remove() { _ = os.RemoveAll(s.dir) }
 
-// settleFiles points the turn's options at files that Codex reads as meant.
-func (j *job) settleFiles(s *standIns) (err error) {
-	for i, image := range j.Images {
-		if j.Images[i], err = s.image(i, image); err != nil {
-			return fmt.Errorf("--image %s: %w", image, err)
+// images gives a file through a link if its path has a comma, at which exec would split it.
+func (s *standIns) images(images []string) (paths []string, err error) {
+	for i, image := range images {
+		path := image
+		if strings.Contains(image, ",") {
+			if path, err = s.path(strconv.Itoa(i) + "-" + strings.ReplaceAll(filepath.Base(image), ",", "_")); err == nil {
+				err = os.Symlink(image, path)
+			}
 		}
-	}
-	if schema := j.Codex.OutputSchema; schema != "" {
-		if j.Codex.OutputSchema, err = s.schema(schema); err != nil {
-			return fmt.Errorf("--output-schema %s: %w", schema, cli.Reason(err))
+		if err != nil {
+			return nil, fmt.Errorf("--image %s: %w", image, err)
 		}
+		paths = append(paths, path)
 	}
-	return nil
+	return paths, nil
 }
 
-// image gives a file through a link if its path has a comma, at which Codex would split it.
-func (s *standIns) image(n int, path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil || !strings.Contains(path, ",") {
-		return path, err
+// schema gives a copy of a file that is not plain.
+func (s *standIns) schema(path string, read schema) (string, error) {
+	if path == "" || read.plain {
+		return path, nil
 	}
-	link, err := s.path(strconv.Itoa(n) + "-" + strings.ReplaceAll(filepath.Base(path), ",", "_"))
+	copied, err := s.path("schema.json")
+	if err == nil {
+		err = os.WriteFile(copied, []byte(read.text), 0o600)
+	}
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("--output-schema %s: %w", path, err)
 	}
-	return link, os.Symlink(path, link)
-}
-
-// schema copies a file that has a byte order mark, or that can be read only once.
-func (s *standIns) schema(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	text, err := saved.Decode(f, saved.MaxText)
-	if plain, _ := saved.Bytes(path, saved.MaxText); err != nil || string(plain) == text {
-		return path, err
-	}
-	if path, err = s.path("schema.json"); err != nil {
-		return "", err
-	}
-	return path, os.WriteFile(path, []byte(text), 0o600)
+	return copied, nil
 }

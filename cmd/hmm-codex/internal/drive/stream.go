@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"time"
 
 	"hmm/cmd/hmm-codex/internal/appserver"
@@ -26,8 +25,7 @@ func (j *job) stream(ctx context.Context) error {
 		request.Person = j.Person
 	}
 	if path := j.Codex.OutputSchema; path != "" {
-		var err error
-		if request.Schema, err = os.ReadFile(path); err != nil || !json.Valid(request.Schema) {
+		if request.Schema = json.RawMessage(j.schema.text); !json.Valid(request.Schema) {
 			return fmt.Errorf("--output-schema %s: not a readable JSON file", path)
 		}
 	}

@@ -58,6 +58,7 @@ func (j *job) supervise(ctx context.Context, args []string, begin func(context.C
 func explain(status int, stderr, lastError string) error {
 	_, flag, unknown := strings.Cut(stderr, "unexpected argument '")
 	flag, _, _ = strings.Cut(flag, "'")
+	signal := unix.SignalName(syscall.Signal(status - 128))
 	switch {
 	case unknown:
 		return cli.Errorf(max(status, 1), "this Codex is too old: it does not know %s; update it with `%s`", flag, codex.Install)
@@ -65,8 +66,8 @@ func explain(status int, stderr, lastError string) error {
 		return cli.Errorf(max(status, 1), "%s", lastError)
 	case status == 0:
 		return errors.New("Codex exited without finishing the turn; ask again") //nolint:staticcheck // a name
-	case stderr == "" && unix.SignalName(syscall.Signal(status-128)) != "":
-		return cli.Errorf(status, "Codex died of %s; ask again", unix.SignalName(syscall.Signal(status-128)))
+	case stderr == "" && signal != "":
+		return cli.Errorf(status, "Codex died of %s; ask again", signal)
 	case stderr == "":
 		return cli.Errorf(status, "Codex exited with status %d and gave no reason; run codex by itself to check it", status)
 	default:

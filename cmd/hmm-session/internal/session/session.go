@@ -5,7 +5,9 @@ package session
 import (
 	"context"
 	"io"
+	"math"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,61 +86,61 @@ func Run(ctx context.Context, args []string, std cli.Streams) error {
 	return c.run(ctx, words[0], words[1:])
 }
 
-// operands says what each command takes, if it takes anything.
-var operands = map[string]string{
-	"show": "", "reset": "", "path": "", "list": "", "usage": "", "clear": "",
-	"save": "ID", "resume": "ID", "search": "WORD...", "log": "[ID]", "locate": "[ID]", "delete": "ID...",
+// verb is a command, with the number of operands that it takes.
+type verb struct {
+	name, operands string
+	least, most    int
+	do             func() error
 }
 
-func (c *command) check(verb string, rest []string) error {
-	takes, known := operands[verb]
-	missing := takes != "" && takes[0] != '[' && strings.TrimSpace(strings.Join(rest, "")) == ""
-	switch {
-	case !known:
-		return cli.Usagef("unknown command %s; hmm-session --help lists them", term.Quote(verb))
-	case missing || takes == "" && len(rest) > 0 || len(rest) > 1 && !strings.HasSuffix(takes, "..."):
-		return cli.Usagef("expected: %s", strings.TrimSpace(verb+" "+takes))
-	case verb == "save" && !validID(rest[0]):
-		return cli.Usagef("%s is not a thread's id", term.Quote(rest[0]))
-	case c.olderThan != 0 && verb != "clear":
+func (c *command) verbs(ctx context.Context, rest []string) []verb {
+	const many = math.MaxInt
+	id := strings.Join(rest, "") // where there is at most one
+	return []verb{
+		{"show", "", 0, 0, c.show},
+		{"reset", "", 0, 0, c.session.Reset},
+		{"save", "ID", 1, 1, func() error { return c.save(id) }},
+		{"resume", "ID", 1, 1, func() error { return c.resume(id) }},
+		{"path", "", 0, 0, func() error { return c.print(c.session.Path()) }},
+		{"list", "", 0, 0, c.list},
+		{"search", "WORD...", 1, many, func() error { return c.search(ctx, rest) }},
+		{"log", "[ID]", 0, 1, func() error { return c.log(id, false) }},
+		{"locate", "[ID]", 0, 1, func() error { return c.log(id, true) }},
+		{"usage", "", 0, 0, c.usage},
+		{"delete", "ID...", 1, many, func() error { return c.delete(ctx, rest) }},
+		{"clear", "", 0, 0, func() error { return c.clear(ctx) }},
+	}
+}
+
+func (c *command) run(ctx context.Context, name string, rest []string) error {
+	verbs := c.verbs(ctx, rest)
+	at := slices.IndexFunc(verbs, func(v verb) bool { return v.name == name })
+	if at < 0 {
+		return cli.Usagef("unknown command %s; hmm-session --help lists them", term.Quote(name))
+	}
+	switch v := verbs[at]; {
+	case len(rest) > v.most || v.least > 0 && strings.TrimSpace(strings.Join(rest, "")) == "":
+		return cli.Usagef("expected: %s", strings.TrimSpace(name+" "+v.operands))
+	case c.olderThan != 0 && name != "clear":
 		return cli.Usagef("--older-than goes only with clear")
 	default:
-		return nil
+		return v.do()
 	}
 }
 
-func (c *command) run(ctx context.Context, verb string, rest []string) error {
-	if err := c.check(verb, rest); err != nil {
+func (c *command) show() error {
+	id, err := c.session.Thread()
+	if id == "" {
 		return err
 	}
-	switch verb {
-	case "show":
-		id, err := c.session.Thread()
-		if id == "" {
-			return err
-		}
-		return c.print(id)
-	case "reset":
-		return c.session.Reset()
-	case "save":
-		return c.session.Save(rest[0])
-	case "resume":
-		return c.resume(rest[0])
-	case "path":
-		return c.print(c.session.Path())
-	case "list":
-		return c.list()
-	case "search":
-		return c.search(ctx, rest)
-	case "usage":
-		return c.usage()
-	case "delete":
-		return c.delete(ctx, rest)
-	case "clear":
-		return c.clear(ctx)
-	default:
-		return c.log(strings.Join(rest, ""), verb == "locate")
+	return c.print(id)
+}
+
+func (c *command) save(id string) error {
+	if !validID(id) {
+		return cli.Usagef("%s is not a thread's id", term.Quote(id))
 	}
+	return c.session.Save(id)
 }
 
 // validID admits what can be handed to a source as one plain argument.

@@ -110,7 +110,7 @@ __hmm_precmd() {
   __hmm_line=
   # Checked at each prompt, since `zle -N zle-line-finish` anywhere drops all hooks.
   if [[ -n "$__hmm_hash" && -o zle && "${widgets[zle-line-finish]-}" != "${__hmm_finish-none}" ]]; then
-    # The list of hooks costs more at each line than all of hmm's, and takes in a lone widget when it comes.
+    # The list of hooks costs about as much at each line as all of hmm's, and takes in a lone widget when it comes.
     if [[ -z "${widgets[zle-line-finish]-}" ]]; then
       builtin zle -N zle-line-finish __hmm_enter
     else
