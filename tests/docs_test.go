@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,6 +73,9 @@ func TestTheExamplesInTheDocsRun(t *testing.T) {
 	for _, name := range pages() {
 		scripts := examples(t, name, "sh")
 		if len(scripts) == 0 {
+			if !slices.Contains([]string{"architecture.md", "install.md", "performance.md", "state.md"}, filepath.Base(name)) {
+				t.Errorf("%s has no examples", name)
+			}
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
@@ -86,8 +90,9 @@ func TestTheExamplesInTheDocsRun(t *testing.T) {
 			w.Run(`cp -R '` + rig.Root() + `/examples' . && echo Why | tee prompt.md a.txt >b.txt && git add . && git commit -qm one &&
 				echo more >>a.txt && git add a.txt && echo more >>b.txt`)
 			for _, script := range scripts {
-				// A page shows what a person's shell does, which has no pipefail.
-				r := w.Run("set -e +o pipefail\n" + strings.ReplaceAll(script, "http://localhost:11434", w.Model.URL))
+				// The command in front of --fix is meant to fail.
+				script = strings.NewReplacer("http://localhost:11434", w.Model.URL, "tar -xf missing.tar 2>&1", "{ ! tar -xf missing.tar 2>&1; }").Replace(script)
+				r := w.Run("set -e\n" + script)
 				r.Check(!regexp.MustCompile(`(?m)^(error|hmm-\w+):`).MatchString(r.Stderr), "no error inside a pipe")
 			}
 			for _, config := range examples(t, name, "toml") {

@@ -66,19 +66,16 @@ func stressTurn(d *desk, source stressed, span time.Duration, random *rand.Rand)
 		}
 	}
 	status := d.run(line, meanwhile)
-	check := func(want string, ok func() bool) {
-		if !rig.Poll(ok) {
+	check := func(want string, ok bool) {
+		if !ok {
 			d.w.T.Fatalf("want %s after %s%s\nstatus: %s\nleft:\n%s\nscreen:\n%s", want, line, fault, status, describeProcesses(d.processes()...), d.shown())
 		}
 	}
-	check("a success only with its answer and footer", func() bool {
-		return status != "0" || strings.Contains(d.shown(), " in / ") && !strings.Contains(line, "/dev/full")
-	})
-	check("no process", func() bool { return len(d.processes()) == 0 })
-	check("the terminal as it was", func() bool {
-		now, _ := term.GetState(int(d.tty.Fd()))
-		return *now == *modes
-	})
+	check("a success only with its footer", status != "0" ||
+		!strings.Contains(line, "/dev/full") && rig.Poll(func() bool { return strings.Contains(d.shown(), " in / ") }))
+	check("no process", rig.Poll(func() bool { return len(d.processes()) == 0 }))
+	now, _ := term.GetState(int(d.tty.Fd()))
+	check("the terminal as it was", *now == *modes)
 }
 
 func describeProcesses(pids ...int) (text string) {
